@@ -1,0 +1,116 @@
+"""The comparison in words: a table for each task, and a verdict."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from sb3_vinrs.experiments.metrics import METRICS, random_return
+from sb3_vinrs.experiments.plan import TaskPlan
+from sb3_vinrs.experiments.statistics import geometric_mean_ratio
+from sb3_vinrs.experiments.summary import headline_rows, sample
+
+_HEADINGS = dict(
+    zip(
+        METRICS,
+        ["steps to solve", "seconds to solve", "final return", "area under curve", "steps/s", "peak MB"],
+        strict=True,
+    )
+)
+_SIGNS = {"at least": ">=", "at most": "<=", "both censored": "~"}
+_LEGEND = (
+    "Interquartile means over seeds [95% bootstrap interval]. Ratios are to the baseline, and above 1 is better.\n"
+    "An unsolved run counts as its whole budget (>=, <=, ~). Ratios of returns count from a random policy's."
+)
+
+
+def number(value: float) -> str:
+    """Three significant digits, and thousands as k."""
+    for unit, suffix in ((1e6, "M"), (1e4, "k")):
+        if abs(value) >= unit:
+            return number(value / (1e3 if suffix == "k" else unit)) + suffix
+    return f"{value:.0f}" if abs(value) >= 99.95 else f"{value:.3g}"
+
+
+def _with_interval(value: float, low: float, high: float, unit: str = "") -> str:
+    def show(bound: float) -> str:
+        return number(bound) if not unit or abs(bound) < 1e4 else "inf" if bound > 0 else "-inf"
+
+    return number(value) + unit + ("" if np.isnan(low) else f" [{show(low)}, {show(high)}]")
+
+
+def _ratio(row: Any) -> str:
+    return _SIGNS.get(row.bound, "") + _with_interval(row.ratio, row.ratio_low, row.ratio_high, "x")
+
+
+def _title(task: TaskPlan) -> str:
+    terms = [f"return >= {task.goal.threshold:g}"] if task.goal.threshold is not None else []
+    terms += [f"length <= {task.goal.max_length:g}"] if task.goal.max_length is not None else []
+    solved = f"solved at {' and '.join(terms)}" if terms else "no threshold"
+    return f"{task.name}: {number(task.steps)} steps, {solved}, random policy {number(random_return(task))}"
+
+
+def task_table(task: TaskPlan, runs: pd.DataFrame, summary: pd.DataFrame) -> Table:
+    """A column for each variant. Every cell is ``Text``, so that brackets in a user's names are not read as markup."""
+    summary = summary[summary.task == task.name]
+    table = Table(
+        title=Text(_title(task)), title_justify="left", box=box.SIMPLE_HEAD, min_width=min(len(_title(task)), 80)
+    )
+    table.add_column()
+    for variant in task.jobs:
+        table.add_column(
+            Text(variant + (" (baseline)" if (summary.baseline == variant).any() else "")), overflow="fold"
+        )
+    groups = [runs[(runs.task == task.name) & (runs.variant == variant)] for variant in task.jobs]
+    if task.goal:
+        table.add_row("seeds solved", *(f"{group.solved.sum():.0f}/{len(group)}" for group in groups))
+    if any(group.error.notna().any() for group in groups):
+        table.add_row("seeds crashed", *(f"{group.error.count()}/{len(group)}" for group in groups))
+    for metric, heading in _HEADINGS.items():
+        cells = {
+            row.variant: _with_interval(row.iqm, row.low, row.high)
+            + ("" if np.isnan(row.ratio) else f"\n  {_ratio(row)}")
+            for row in summary[summary.metric == metric].itertuples()
+        }
+        if cells:
+            table.add_row(heading, *(Text(cells.get(variant, "-")) for variant in task.jobs))
+    return table
+
+
+def verdicts(runs: pd.DataFrame, summary: pd.DataFrame) -> list[str]:
+    lines = []
+    headlines = headline_rows(runs, summary)
+    for row in headlines.itertuples():
+        finding = {
+            "better": f"{row.variant} is better than {row.baseline}",
+            "worse": f"{row.variant} is worse than {row.baseline}",
+            "no clear difference": f"no clear difference between {row.variant} and {row.baseline}",
+            "too few seeds": f"too few finished seeds (under 3) to judge {row.variant} against {row.baseline}",
+        }[row.outcome]
+        ratio = "" if np.isnan(row.ratio) else f": {_ratio(row)}"
+        lines.append(f"{row.task}: {finding} in {_HEADINGS[row.metric]}{ratio}")
+    for variant, rows in headlines[headlines.metric == "steps_to_solve"].groupby("variant", sort=False):
+        for metric in ("steps_to_solve", "seconds_to_solve") if len(rows) > 1 else ():
+            pairs = [
+                (sample(runs, row.task, row.baseline, metric), sample(runs, row.task, row.variant, metric))
+                for row in rows.itertuples()
+            ]
+            mean = geometric_mean_ratio(pairs)
+            overall = _with_interval(mean.value, mean.low, mean.high, "x")
+            lines.append(f"{variant}, geometric mean over {len(rows)} tasks in {_HEADINGS[metric]}: {overall}")
+    return lines
+
+
+def print_report(console: Console, tasks: list[TaskPlan], runs: pd.DataFrame, summary: pd.DataFrame) -> None:
+    for task in tasks:
+        console.print(task_table(task, runs, summary))
+    crashes = [
+        f"CRASHED {run.task}, {run.variant}, seed {run.seed}: {run.error} (log in {run.folder})"
+        for run in runs.dropna(subset="error").itertuples()
+    ]
+    for line in [_LEGEND, "", *crashes, *verdicts(runs, summary)]:
+        console.print(Text(line), soft_wrap=True)

@@ -1,0 +1,109 @@
+"""A bonus for novelty that fades as rewards are found. Messages need a first reward; this is not in the paper."""
+
+import numpy as np
+
+from sb3_vinrs.advantages import standardise, trace
+from sb3_vinrs.graph.identity import combine, row_keys
+from sb3_vinrs.graph.messages import Chain, backward_messages
+from sb3_vinrs.graph.transitions import END, TransitionGraph
+from sb3_vinrs.labelling import Visit, add_edges, sweeps_for
+from sb3_vinrs.potentials.actions import ActionBasis
+from sb3_vinrs.potentials.inputs import Layout
+from sb3_vinrs.rollout import Rollout
+
+_CELLS = 1024
+_EPISODE_MEMORY = 2048
+
+
+class ExplorationBonus:
+    """Two signals, which never mix with the task's values: reaching a state for the first time in an episode, and
+    heading for states that the whole run has seldom seen."""
+
+    def __init__(self, layout: Layout, basis: ActionBasis, capacity: int, x: dict) -> None:
+        self.x, self.basis = x, basis
+        self.continuous = [key for key, part in layout.items() if part.kind == "vector" and "float" in part.dtype]
+        self.graph = TransitionGraph(capacity, 200)
+        self.recent_successes = self.all_successes = 0.0
+        self.extent = np.zeros(0)
+        self.episode = np.zeros(0, np.uint64)
+        self.seen_in_episode = np.zeros(0, np.uint64)
+
+    def update_strength(self, rollout: Rollout) -> float:
+        """From 1 down to 0. A success is a positive reward, or an end to steps that each cost something.
+
+        Episodes that end without one bring the bonus back, until there have been so many successes that it is over.
+        """
+        rewards = rollout.rewards
+        usual = np.median(rewards)
+        won = (rewards > 0) | (rollout.terminated & (usual < 0) & (rewards >= usual))
+        # Rewards of any other kind give the critic something to learn from as well, so they count a little.
+        successes = float(won.sum() + (rewards != usual).sum() / 500)
+        self.all_successes += successes
+        self.recent_successes = (
+            self.recent_successes * (1 - self.x.get("back", 0.1)) ** int((rollout.done & ~won).sum()) + successes
+        )
+        strength = float(np.exp(-self.recent_successes / self.x.get("fade", 20) - self.all_successes / 2000))
+        return strength if strength > 0.01 else 0.0
+
+    def advantages(self, rollout: Rollout, visit: Visit) -> np.ndarray:
+        cells = self._cells(visit)
+        first = self._first_in_episode(cells[visit.there], rollout)
+        # Centred, or ending an episode would forfeit bonuses and look bad.
+        episodic = trace(first - first.mean(), rollout.done, self.x.get("btrace", 0.8))
+        return standardise(episodic) + self.x.get("gb", 1.0) * self._towards_rare_cells(cells, rollout, visit)
+
+    def _cells(self, visit: Visit) -> np.ndarray:
+        """Continuous states never repeat, so they count by cell. Widths are powers of two, which seldom change."""
+        if not self.continuous:
+            return visit.keys
+        observations = visit.states.observations
+        points = np.hstack([observations[key].reshape(len(visit.keys), -1) for key in self.continuous])
+        known = np.vstack([points, self.extent.reshape(-1, points.shape[1])])
+        self.extent = np.stack([known.min(0), known.max(0)])
+        bins = max(self.x.get("cells", _CELLS) ** (1 / points.shape[1]), 2)
+        exponent = np.round(np.log2(np.maximum(np.ptp(self.extent, axis=0), 1e-12) / bins))
+        exact = [part for key, part in observations.items() if key not in self.continuous]
+        return row_keys([np.floor(points / 2**exponent), np.broadcast_to(exponent, points.shape), *exact])
+
+    def _first_in_episode(self, cells: np.ndarray, rollout: Rollout) -> np.ndarray:
+        n_envs = cells.shape[1]
+        if len(self.episode) != n_envs:
+            self.episode, self.seen_in_episode = np.arange(n_envs, dtype=np.uint64), np.zeros(0, np.uint64)
+        episode = self.episode + (n_envs * rollout.episode_starts.cumsum(0)).astype(np.uint64)
+        self.episode = episode[-1]
+        history = np.append(self.seen_in_episode, combine(cells, episode))
+        first = np.zeros(len(history), bool)
+        first[np.unique(history, return_index=True)[1]] = True
+        self.seen_in_episode = history[first][-_EPISODE_MEMORY * n_envs :]
+        return first[-cells.size :].reshape(cells.shape)
+
+    def _towards_rare_cells(self, cells: np.ndarray, rollout: Rollout, visit: Visit) -> np.ndarray:
+        """Backward messages on a graph of cells, whose reward is one over the root of a cell's visits."""
+        distinct, place = np.unique(cells, return_inverse=True)
+        nodes = self.graph.add_states(distinct, lambda unseen: {})[0][place]
+        here = nodes[visit.here]
+        actions = self.basis.nearest_knots(rollout.action_features)
+        edges = add_edges(self.graph, rollout, here, actions, nodes[visit.there])
+        chain, visits = Chain(self.graph), self.graph.nodes["visits"][: self.graph.size]
+        novelty = (1 + visits) ** -0.5
+        novelty[END] = 0
+        chain.reward = chain.dynamics @ novelty
+        gamma = self.x.get("gbg", 0.9)
+        messages = backward_messages(
+            chain, gamma, min(sweeps_for(rollout), 32), greed=0.5, prior=novelty / (1 - gamma), prior_visits=0.5
+        )
+        # Relative to the state's own value, so that the pull reaches well-worn states too.
+        pull = messages.advantage[chain.choice_of_edge[edges]].reshape(here.shape) / messages.state[here]
+        # A cell that was left only once has no alternative to compare with, and an ending is not for us to judge.
+        known = (visits[here] > 1) & ~rollout.terminated
+        return standardise(pull * known) * known.mean()
+
+    def state(self) -> dict:
+        return {name: getattr(self, name) for name in _SAVED} | {"graph": self.graph.state()}
+
+    def load_state(self, state: dict) -> None:
+        vars(self).update({name: state[name] for name in _SAVED})
+        self.graph.load_state(state["graph"])
+
+
+_SAVED = ("recent_successes", "all_successes", "extent", "episode", "seen_in_episode")

@@ -1,0 +1,1 @@
+"""State identity, the bounded transition graph and message passing. Arrays only."""

@@ -1,0 +1,96 @@
+"""Puts a rollout into the graph, and labels the graph by message passing."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sb3_vinrs.graph.identity import row_keys
+from sb3_vinrs.graph.messages import Chain, backward_messages, forward_messages, optimality
+from sb3_vinrs.graph.transitions import END, TransitionGraph
+from sb3_vinrs.potentials.base import Labels, States
+from sb3_vinrs.potentials.inputs import Layout, pack
+from sb3_vinrs.rollout import Rollout, take
+
+_GREED = 0.5  # The best tried action alone would be too hopeful where different states look alike.
+_GUESS_VISITS = 0.1
+_LARGEST_GAMMA = 0.999  # Messages round a loop must die out.
+_FULL_SWEEPS = 256
+
+
+@dataclass
+class Visit:
+    """A rollout in the graph's terms.
+
+    :param states: its distinct states, which ``here`` and ``there`` (step, environment) index
+    :param keys: (state,) their identities
+    :param new: which of them the graph had not held
+    :param edges: (transition,) the edge of each
+    """
+
+    states: States
+    keys: np.ndarray
+    new: np.ndarray
+    here: np.ndarray
+    there: np.ndarray
+    edges: np.ndarray
+
+
+def add_edges(
+    graph: TransitionGraph, rollout: Rollout, sources: np.ndarray, actions: np.ndarray, targets: np.ndarray
+) -> np.ndarray:
+    starts = rollout.episode_starts.copy()
+    starts[0] |= graph.n_edges == 0  # An emptied graph begins in the middle of its episodes.
+    return graph.add_transitions(
+        sources.ravel(),
+        actions.reshape(sources.size, -1),
+        rollout.rewards.ravel(),
+        np.where(rollout.terminated, END, targets).ravel(),
+        starts.ravel(),
+    )
+
+
+def add_rollout(graph: TransitionGraph, layout: Layout, rollout: Rollout) -> Visit:
+    keys, rows, place = np.unique(row_keys(rollout.observations.values()), return_index=True, return_inverse=True)
+    observations = take(rollout.observations, rows)
+    nodes, new = graph.add_states(keys, lambda unseen: pack(layout, take(observations, unseen)))
+    here, there = place[rollout.state], place[rollout.next_state]
+    edges = add_edges(graph, rollout, nodes[here], rollout.actions, nodes[there])
+    return Visit(States(observations, take(graph.features, nodes), nodes), keys, new, here, there, edges)
+
+
+def sweeps_for(rollout: Rollout) -> int:
+    """Each rollout's sweeps go on from the last one's, so a short rollout can do with few."""
+    return int(np.clip(rollout.rewards.size // 8, 8, 64))
+
+
+def value_labels(graph: TransitionGraph, rollout: Rollout, visit: Visit, guess: np.ndarray | None, x: dict) -> Labels:
+    """The default preset's labels: backward messages, which lean on ``guess`` at states that were seldom left.
+
+    Where states never repeat, that makes them lambda-returns along the kept trajectories.
+    """
+    gamma = min(rollout.gamma, _LARGEST_GAMMA)
+    nodes = visit.states.nodes
+    prior, value = (graph.nodes[name][: graph.size] for name in ("prior", "value"))
+    # Without a guess, the usual reward goes on for ever. Then a constant reward favours no action.
+    prior[nodes] = np.median(rollout.rewards) / (1 - gamma) if guess is None else guess
+    value[nodes[visit.new]] = prior[nodes[visit.new]]
+    chain = Chain(graph)
+    backward = backward_messages(
+        chain,
+        gamma,
+        sweeps_for(rollout),
+        greed=x.get("greed", _GREED),
+        prior=prior,
+        prior_visits=x.get("k", _GUESS_VISITS),
+        start_from=value,
+    )
+    value[:] = backward.state
+    return Labels(graph, chain, backward, visit.edges)
+
+
+def optimality_labels(graph: TransitionGraph, rollout: Rollout, visit: Visit) -> Labels:
+    """The paper's labels: Eq. 6."""
+    chain, gamma = Chain(graph), min(rollout.gamma, _LARGEST_GAMMA)
+    backward = backward_messages(chain, gamma, _FULL_SWEEPS)
+    product = optimality(forward_messages(chain, gamma, _FULL_SWEEPS), backward.choice)
+    return Labels(graph, chain, backward, visit.edges, product)

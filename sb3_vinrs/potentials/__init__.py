@@ -1,0 +1,1 @@
+"""Potentials: from states to a value for each, and advice on each action."""

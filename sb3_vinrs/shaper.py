@@ -1,0 +1,185 @@
+"""Algorithm 2: from a rollout to the advantages that the policy is trained on."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+import psutil
+import torch as th
+
+from sb3_vinrs.advantages import blend, correlation, look_ahead_advice, printed_advice, rescale
+from sb3_vinrs.exploration import ExplorationBonus
+from sb3_vinrs.graph.identity import row_keys
+from sb3_vinrs.graph.transitions import MAX_NODES, TransitionGraph
+from sb3_vinrs.labelling import Visit, add_rollout, value_labels, optimality_labels
+from sb3_vinrs.potentials.actions import ActionBasis
+from sb3_vinrs.potentials.base import Labels, Potential, Scores, States
+from sb3_vinrs.potentials.function import FunctionPotential
+from sb3_vinrs.potentials.inputs import Layout, Part, as_batch, pack
+from sb3_vinrs.potentials.network import AdviceNetwork, PaperNetwork
+from sb3_vinrs.potentials.table import TablePotential
+from sb3_vinrs.rollout import Rollout
+from sb3_vinrs.settings import Settings
+
+_DEFAULT_GRAPH_SIZE = 32_768
+_REMEMBERED_VISITS = 200
+_REACH = 0.5
+_TRUSTED_CORRELATION = 0.3
+_FUNCTION_EPISODES = 300
+
+
+@dataclass
+class _Progress:
+    """
+    :param informed: whether any action has yet turned out better than another
+    :param label_agreement: running correlation of the advice with the graph's own
+    """
+
+    rollouts: int = 0
+    episodes: float = 0.0
+    informed: bool = False
+    label_agreement: float = 0.0
+
+
+class Shaper:
+    """
+    :ivar metrics: figures about the latest rollout, for the logger
+    """
+
+    def __init__(
+        self, settings: Settings, layout: Layout, basis: ActionBasis, seed: int | None, device: th.device
+    ) -> None:
+        self.settings, self.layout, self.basis, self.device = settings, layout, basis, device
+        self.rng = np.random.default_rng(seed)
+        size = settings.graph_size or _DEFAULT_GRAPH_SIZE
+        self.graph = TransitionGraph(
+            size, np.inf if settings.as_printed else settings.x.get("memory", _REMEMBERED_VISITS)
+        )
+        self.bonus = ExplorationBonus(layout, basis, size, settings.x)
+        self.potential = self._make_potential()
+        self.progress = _Progress()
+        self.metrics: dict[str, float] = {}
+
+    def _make_potential(self) -> Potential:
+        if callable(self.settings.potential):
+            return FunctionPotential(self.settings.potential, self.basis)
+        if self.settings.potential == "messages":
+            return TablePotential(self.graph, self.basis)
+        network = PaperNetwork if self.settings.as_printed else AdviceNetwork
+        return network(self.layout, self.basis, self.settings, self.rng, self.device)
+
+    def shape(self, rollout: Rollout, alpha: float) -> np.ndarray:
+        """The advantages to train on, shaped (step, environment)."""
+        if self.settings.as_printed and self._fit_is_due:  # The last rollout ended with a fit.
+            self.graph.clear()
+        self.progress.rollouts += 1
+        self.progress.episodes += rollout.done.sum() + rollout.done.size / 1000  # Endless episodes count too.
+        visit = add_rollout(self.graph, self.layout, rollout)
+        self.metrics = {"graph_nodes": self.graph.n_nodes, "graph_edges": self.graph.n_edges}
+        critic = rollout.advantages
+
+        shaped, trust = (self._advise_as_printed if self.settings.as_printed else self._advise)(rollout, visit)
+        advice_weight = (1 - alpha) * trust
+        advantages = blend(critic, shaped, 1 - advice_weight)
+
+        bonus_weight = (1 - alpha) * self.settings.exploration * self.bonus.update_strength(rollout)
+        if bonus_weight > 0:
+            advantages += bonus_weight * rescale(self.bonus.advantages(rollout, visit), critic)
+
+        self.metrics |= {"advice_weight": advice_weight, "bonus_weight": bonus_weight}
+        self.metrics["agreement"] = correlation(shaped, critic)
+        return advantages
+
+    @property
+    def _fit_is_due(self) -> bool:
+        return self.progress.rollouts % self.settings.train_every == 0
+
+    def _fit(self, labels: Labels, rollout: Rollout) -> None:
+        self.metrics |= self.potential.fit(labels, rollout.rewards.size * self.settings.train_every)
+
+    def _advise_as_printed(self, rollout: Rollout, visit: Visit) -> tuple[np.ndarray, float]:
+        if self._fit_is_due:
+            self._fit(optimality_labels(self.graph, rollout, visit), rollout)
+        scores = self.potential(visit.states)
+        phi = scores.value[visit.here] + (scores.advice[visit.here] * rollout.action_features).sum(-1)
+        mean_next_phi = (scores.value + scores.advice @ self.basis.uniform)[visit.there]
+        return rollout.advantages + rollout.reward_scale * printed_advice(phi, mean_next_phi, rollout), 1.0
+
+    def _advise(self, rollout: Rollout, visit: Visit) -> tuple[np.ndarray, float]:
+        """The advice, on the critic's scale, and how far to trust it, from 0 to 1."""
+        x, progress = self.settings.x, self.progress
+        labels = value_labels(self.graph, rollout, visit, self.potential.guess(visit.states), x)
+        progress.informed |= labels.tell_actions_apart
+        is_function = isinstance(self.potential, FunctionPotential)
+        if not (progress.informed or is_function) or not x.get("advise", True):
+            return np.zeros_like(rollout.advantages), 0.0
+        if self._fit_is_due:
+            self._fit(labels, rollout)
+
+        scores = self.potential(visit.states)
+        preference = (scores.advice[visit.here] * (rollout.action_features - rollout.policy_features)).sum(-1)
+        advice = look_ahead_advice(
+            preference, scores.value[visit.here], scores.value[visit.there], rollout, x.get("trace", _REACH)
+        )
+
+        agreement = correlation(advice, labels.backward.advantage[labels.chain.choice_of_edge[visit.edges]])
+        progress.label_agreement += min(advice.size / 256, 1) * (agreement - progress.label_agreement)
+        self.metrics["label_agreement"] = progress.label_agreement
+        trust = (
+            float(np.clip(progress.label_agreement / x.get("full", _TRUSTED_CORRELATION), 0, 1))
+            if progress.informed
+            else 1.0
+        )
+        if is_function:
+            trust *= np.exp(
+                -progress.episodes / _FUNCTION_EPISODES
+            )  # It cannot learn, so it must not have the last word.
+        return rescale(advice, rollout.advantages), trust
+
+    def evaluate(self, observations: Any) -> Scores:
+        """The potential on a batch of observations (a dict of batches for a Dict space), taken before VecNormalize."""
+        batch = as_batch(self.layout, observations)
+        return self.potential(States(batch, pack(self.layout, batch), self.graph.find(row_keys(batch.values()))))
+
+    def make_room(self, transitions: int, n_envs: int) -> None:
+        """Fit the graph to rollouts of this size, or refuse."""
+        states = 2 * transitions + n_envs  # If every step were cut short, each would bring two.
+        size = self.settings.graph_size or max(_DEFAULT_GRAPH_SIZE, 4 * transitions)
+        if size < states:
+            raise ValueError(f"A rollout can hold {states} states, but graph_size is {size}. Raise graph_size.")
+        needed = size * (
+            300 + sum(np.prod(part.stored_shape) * part.stored_dtype.itemsize for part in self.layout.values())
+        )
+        if needed > psutil.virtual_memory().total or size > MAX_NODES:
+            raise ValueError(
+                f"A graph of {size} states would take {needed / 1e9:.1f} GB; the limits are this machine's "
+                f"{psutil.virtual_memory().total / 1e9:.1f} GB and {MAX_NODES} states. Lower graph_size."
+            )
+        for graph in (self.graph, self.bonus.graph):
+            graph.grow(size)
+
+    def state(self) -> dict:
+        """All that ``from_state`` needs, as JSON values and arrays. Functions among the settings become None."""
+        return {
+            "settings": {name: None if callable(value) else value for name, value in vars(self.settings).items()},
+            "layout": [[key, asdict(part)] for key, part in self.layout.items()],
+            "basis": asdict(self.basis),
+            "rng": self.rng.bit_generator.state,
+            "progress": asdict(self.progress),
+            "graph": self.graph.state(),
+            "bonus": self.bonus.state(),
+            "potential": self.potential.state(),
+        }
+
+    @classmethod
+    def from_state(cls, state: dict, settings: Settings, device: th.device) -> "Shaper":
+        """If ``settings`` ask for another kind of potential, it starts untrained, on the saved graph."""
+        layout = {key: Part(**part) for key, part in state["layout"]}
+        shaper = cls(settings, layout, ActionBasis(**state["basis"]).with_knots(settings.continuous_knots), 0, device)
+        shaper.rng.bit_generator.state = state["rng"]
+        shaper.progress = _Progress(**state["progress"])
+        shaper.graph.load_state(state["graph"])
+        shaper.bonus.load_state(state["bonus"])
+        if all(state["settings"][name] == getattr(settings, name) for name in ("preset", "potential")):
+            shaper.potential.load_state(state["potential"])
+        return shaper

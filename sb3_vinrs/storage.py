@@ -1,0 +1,78 @@
+"""The shaper's saved state: JSON and plain arrays in a zip archive, so that loading it runs no code."""
+
+import io
+import json
+import os
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch as th
+from stable_baselines3.common.save_util import open_path
+
+FORMAT_VERSION = 1
+_INDEX = "vinrs/state.json"  # SB3 ignores these entries, so its own load opens the same archive.
+
+Destination = str | Path | io.BufferedIOBase
+
+
+def add_state(archive: io.BytesIO, state: dict) -> None:
+    with zipfile.ZipFile(archive, "a", zipfile.ZIP_DEFLATED, compresslevel=1) as entries:
+
+        def store(value: Any) -> Any:
+            if isinstance(value, np.generic):
+                return value.item()
+            name = f"vinrs/{len(entries.namelist())}.npy"
+            with entries.open(name, "w", force_zip64=True) as entry:
+                np.save(entry, value.cpu().numpy() if isinstance(value, th.Tensor) else value, allow_pickle=False)
+            return {"__array__": name}
+
+        entries.writestr(_INDEX, json.dumps({"format": FORMAT_VERSION, "state": state}, default=store))
+
+
+def write_whole(destination: Destination, archive: io.BytesIO) -> None:
+    """A kill at any moment leaves either the previous file or the new one."""
+    if not isinstance(destination, str | os.PathLike):
+        destination.write(archive.getbuffer())
+        return
+    path = Path(destination)
+    path = (path if path.suffix else Path(f"{path}.zip")).resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        with partial.open("wb") as file:
+            file.write(archive.getbuffer())
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def read_state(source: Destination) -> dict | None:
+    """None for a model that was saved without shaping."""
+    file = open_path(source, "r", suffix="zip")
+    try:
+        with zipfile.ZipFile(file) as entries:
+            if damaged := entries.testzip():
+                raise zipfile.BadZipFile(f"{damaged} fails its checksum")
+            if _INDEX not in entries.namelist():
+                return None
+            version = json.loads(entries.read(_INDEX))["format"]
+            if version > FORMAT_VERSION:
+                raise ValueError(
+                    f"{source} holds shaping state of format {version}, and this sb3_vinrs reads up to format "
+                    f"{FORMAT_VERSION}. Upgrade sb3_vinrs, or open the policy alone with SB3's own load."
+                )
+
+            def restore(value: dict) -> Any:
+                return np.load(io.BytesIO(entries.read(value["__array__"]))) if "__array__" in value else value
+
+            return json.loads(entries.read(_INDEX), object_hook=restore)["state"]
+    except (zipfile.BadZipFile, zlib.error, KeyError, json.JSONDecodeError) as error:
+        raise ValueError(f"{source} is damaged or is not a saved model ({error}). Use another copy.") from error
+    finally:
+        if file is not source:
+            file.close()

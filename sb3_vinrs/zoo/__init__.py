@@ -1,0 +1,1 @@
+"""The RL Zoo's view of this package: algorithm names, default settings and search spaces."""

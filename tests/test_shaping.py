@@ -1,0 +1,93 @@
+"""What the default preset does to learning."""
+
+import gymnasium as gym
+import numpy as np
+import pytest
+from helpers import QUICK, Corridor, trained
+from scipy.stats import mannwhitneyu
+from stable_baselines3 import PPO
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.env_util import make_vec_env
+
+from sb3_vinrs import PPOVINRS
+
+LENGTH, GAMMA = 6, 0.9
+STATES = np.arange(LENGTH, dtype=np.float32)[:, None]
+
+
+def optimal_value(observations):
+    return GAMMA ** (LENGTH - 1 - observations[:, 0])
+
+
+class Watch(BaseCallback):
+    """Keeps what the last rollout gave to PPO."""
+
+    def _on_step(self):
+        return True
+
+    def _on_rollout_end(self):
+        buffer = self.model.rollout_buffer
+        self.states, self.actions = buffer.observations.ravel().copy(), buffer.actions.ravel().copy()
+        self.advantages = buffer.advantages.ravel().copy()
+
+
+@pytest.mark.parametrize("potential", [optimal_value, "messages", "vin"])
+def test_a_good_potential_favours_the_optimal_action_in_every_state(potential):
+    watch = Watch()
+    keywords = QUICK | {"n_steps": 2048, "batch_size": 2048, "learning_rate": 0.0, "gamma": GAMMA}
+    PPOVINRS("MlpPolicy", Corridor(LENGTH), alpha=0, exploration=0, potential=potential, **keywords).learn(4096, watch)
+    for state in range(LENGTH):
+        left, right = (watch.advantages[(watch.states == state) & (watch.actions == a)].mean() for a in (0, 1))
+        assert right > left
+
+
+def test_a_misleading_potential_loses_its_weight():
+    def weight(potential):
+        model = trained(Corridor(LENGTH), 512, n_steps=512, gamma=GAMMA, potential=potential)
+        return model.shaping.shaper.metrics["advice_weight"]
+
+    assert weight(lambda observations: -10 * observations[:, 0]) == 0
+    assert weight(optimal_value) > 0.5
+
+
+@pytest.mark.parametrize("reward", [0.0, -1.0])
+def test_advice_has_no_weight_until_actions_differ(reward):
+    metrics = trained(Corridor(10**6, 50, lambda arrived: reward), 256).shaping.shaper.metrics
+    assert metrics["advice_weight"] == 0
+    assert metrics["bonus_weight"] > 1
+
+
+@pytest.mark.parametrize("reward", [lambda arrived: float(arrived), lambda arrived: -1.0])
+def test_the_bonus_fades_with_success(reward):
+    assert trained(Corridor(1, reward=reward), 512).shaping.shaper.metrics["bonus_weight"] == 0
+
+
+def test_the_scale_of_rewards_does_not_change_the_advice():
+    def advice(scale):
+        model = trained(Corridor(LENGTH, reward=lambda arrived: scale * arrived), 256, n_steps=256)
+        return model.shaping.shaper.evaluate(STATES).advice / scale
+
+    for scale in (1e-3, 1e3):
+        np.testing.assert_allclose(advice(scale), advice(1.0), rtol=0.02, atol=1e-4)
+
+
+def test_evaluate_takes_images_as_the_environment_gives_them_and_names_a_wrong_shape():
+    from helpers import AnySpaces
+
+    env = AnySpaces(gym.spaces.Box(0, 255, (9, 9, 3), np.uint8), gym.spaces.Discrete(2))
+    shaper, images = trained(env).shaping.shaper, np.array(env.states)
+    assert np.array_equal(shaper.evaluate(images).advice, shaper.evaluate(np.moveaxis(images, -1, 1)).advice)
+    with pytest.raises(ValueError, match="batch of observations"):
+        shaper.evaluate(images[0])
+
+
+@pytest.mark.slow
+def test_shaping_learns_four_rooms_faster_than_ppo():
+    def goals_reached(algorithm, seed):
+        env = make_vec_env("sb3_vinrs/FourRooms-v0", 8, env_kwargs={"size": 17})
+        algorithm("MlpPolicy", env, n_steps=64, batch_size=256, n_epochs=8, learning_rate=2e-3, seed=seed).learn(8000)
+        return sum(sum(monitor.get_episode_rewards()) for monitor in env.envs)
+
+    shaped, plain = ([goals_reached(algorithm, seed) for seed in range(5)] for algorithm in (PPOVINRS, PPO))
+    assert mannwhitneyu(shaped, plain, alternative="greater").pvalue < 0.05
+    assert np.median(shaped) > 2 * np.median(plain)
