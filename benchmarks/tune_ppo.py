@@ -1,7 +1,7 @@
 """Search PPO's settings for a family of tasks: ``python benchmarks/tune_ppo.py FAMILY``.
 
 Every family tries the same twelve settings, a Latin hypercube, on seeds that the suites do not use. The ranking is
-written to ``benchmarks/tuning/``; its first row is the family's entry in ``rivals.yml``.
+written to ``benchmarks/tuning/``, from which ``rivals.yml`` takes its entries.
 """
 
 import argparse

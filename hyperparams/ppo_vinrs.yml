@@ -25,10 +25,11 @@ sb3_vinrs/FourRooms-v0: &grid
   policy: MlpPolicy
   n_timesteps: !!float 5e4
   n_envs: 8
-  n_steps: 128
+  n_steps: 64
   batch_size: 256
-  n_epochs: 4
-  learning_rate: !!float 1e-3
+  n_epochs: 8
+  learning_rate: !!float 2e-3
+  gae_lambda: 0.9
   ent_coef: 0.01
 
 sb3_vinrs/FourRoomsTraps-v0: *grid
@@ -37,6 +38,8 @@ sb3_vinrs/Maze-v0: *grid
 sb3_vinrs/FourRoomsRandom-v0:
   <<: *grid
   n_timesteps: !!float 5e5
+  learning_rate: !!float 1e-3
+  n_epochs: 4
   policy: CnnPolicy
   policy_kwargs: "dict(features_extractor_class=get_class_by_name('sb3_vinrs.envs.features.GridCNN'))"
 
@@ -45,6 +48,7 @@ sb3_vinrs/FourRoomsRandom-v0:
 MiniGrid-DoorKey-6x6-v0: &minigrid
   <<: *grid
   env_wrapper: sb3_vinrs.envs.wrappers.MiniGridPlanes
+  learning_rate: !!float 1e-3
   n_timesteps: !!float 1e5
 
 MiniGrid-DoorKey-5x5-v0: *minigrid
@@ -71,7 +75,10 @@ MiniGrid-ObstructedMaze-2Dlh-v0: *minigrid-longest
 MountainCar-v0: &classic
   <<: *grid
   normalize: true
-  n_timesteps: !!float 2e5
+  n_timesteps: !!float 1e5
+  n_steps: 32
+  n_epochs: 10
+  gae_lambda: 0.8
 
 Acrobot-v1: *classic
 
@@ -86,6 +93,23 @@ CartPole-v1:
   gae_lambda: 0.8
   learning_rate: lin_0.001
   clip_range: lin_0.2
+
+# MinAtar, with --gym-packages sb3_vinrs.envs.minatar
+
+MinAtar/Breakout-v1: &minatar
+  policy: MlpPolicy
+  n_timesteps: !!float 5e6
+  n_envs: 8
+  n_steps: 128
+  batch_size: 256
+  n_epochs: 4
+  learning_rate: !!float 1e-3
+  ent_coef: 0.01
+
+MinAtar/Asterix-v1: *minatar
+MinAtar/Freeway-v1: *minatar
+MinAtar/Seaquest-v1: *minatar
+MinAtar/SpaceInvaders-v1: *minatar
 
 # Continuous control
 

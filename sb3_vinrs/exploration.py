@@ -28,29 +28,40 @@ class ExplorationBonus:
         self.episode = np.zeros(0, np.uint64)
         self.seen_in_episode = np.zeros(0, np.uint64)
 
-    def update_strength(self, rollout: Rollout) -> float:
+    def update_strength(self, rollout: Rollout, noise: float) -> float:
         """From 1 down to 0. A success is a positive reward, or an end to steps that each cost something.
 
         Episodes that end without one bring the bonus back, until there have been so many successes that it is over.
         """
         rewards = rollout.rewards
         usual = np.median(rewards)
-        won = (rewards > 0) | (rollout.terminated & (usual < 0) & (rewards >= usual))
+        won = (rewards > 4 * noise) | (rollout.terminated & (usual < -noise) & (rewards >= usual))
         # Rewards of any other kind give the critic something to learn from as well, so they count a little.
-        successes = float(won.sum() + (rewards != usual).sum() / 500)
+        successes = float(won.sum() + (np.abs(rewards - usual) > 4 * noise).sum() / 500)
         self.all_successes += successes
         self.recent_successes = (
             self.recent_successes * (1 - self.x.get("back", 0.1)) ** int((rollout.done & ~won).sum()) + successes
         )
-        strength = float(np.exp(-self.recent_successes / self.x.get("fade", 20) - self.all_successes / 2000))
+        self.recent_successes = min(self.recent_successes, 60)
+        strength = float(np.exp(-self.recent_successes / self.x.get("fade", 10) - self.all_successes / 2000))
         return strength if strength > 0.01 else 0.0
 
     def advantages(self, rollout: Rollout, visit: Visit) -> np.ndarray:
         cells = self._cells(visit)
         first = self._first_in_episode(cells[visit.there], rollout)
+        x = self.x
+        f = rollout.action_features
+        self.uses = 0.95 * getattr(self, "uses", 0) + f.sum((0, 1))
+        self.finds = 0.95 * getattr(self, "finds", 0) + (f * first[..., None]).sum((0, 1))
+        rate = (self.finds + 1) / (self.uses + 1)
+        reward = first * ((f @ rate) / f.sum(-1)) ** -x.get("p", 0.0)
         # Centred, or ending an episode would forfeit bonuses and look bad.
-        episodic = trace(first - first.mean(), rollout.done, self.x.get("btrace", 0.8))
-        return standardise(episodic) + self.x.get("gb", 1.0) * self._towards_rare_cells(cells, rollout, visit)
+        episodic = trace(reward - reward.mean(), rollout.done, self.x.get("btrace", 0.8))
+        out = standardise(episodic) + self.x.get("gb", 1.0) * self._towards_rare_cells(cells, rollout, visit)
+        surprise = -(f * np.log(rollout.policy_features + 1e-3)).sum(-1) + (
+            rollout.policy_features * np.log(rollout.policy_features + 1e-3)
+        ).sum(-1)
+        return standardise(out) + x.get("tau", 0.2) * surprise
 
     def _cells(self, visit: Visit) -> np.ndarray:
         """Continuous states never repeat, so they count by cell. Widths are powers of two, which seldom change."""

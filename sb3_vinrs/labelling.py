@@ -12,7 +12,7 @@ from sb3_vinrs.potentials.inputs import Layout, pack
 from sb3_vinrs.rollout import Rollout, take
 
 _GREED = 0.5  # The best tried action alone would be too hopeful where different states look alike.
-_GUESS_VISITS = 0.1
+_GUESS_VISITS = 0.5
 _LARGEST_GAMMA = 0.999  # Messages round a loop must die out.
 _FULL_SWEEPS = 256
 
@@ -63,6 +63,17 @@ def sweeps_for(rollout: Rollout) -> int:
     return int(np.clip(rollout.rewards.size // 8, 8, 64))
 
 
+def _without_luck(chain: Chain, noise: float) -> np.ndarray:
+    """Mean rewards, with the usual one in place of any that noise could explain.
+
+    Otherwise one lucky draw on a loop would be collected for ever, and outweigh the goal.
+    """
+    usual = np.median(chain.reward)
+    gap = chain.reward - usual
+    luck = 3 * noise / np.sqrt(chain.count.clip(min=1))
+    return np.where(np.abs(gap) > luck, chain.reward, usual)
+
+
 def value_labels(graph: TransitionGraph, rollout: Rollout, visit: Visit, guess: np.ndarray | None, x: dict) -> Labels:
     """The default preset's labels: backward messages, which lean on ``guess`` at states that were seldom left.
 
@@ -75,13 +86,15 @@ def value_labels(graph: TransitionGraph, rollout: Rollout, visit: Visit, guess: 
     prior[nodes] = np.median(rollout.rewards) / (1 - gamma) if guess is None else guess
     value[nodes[visit.new]] = prior[nodes[visit.new]]
     chain = Chain(graph)
+    chain.reward = _without_luck(chain, graph.reward_noise)
+    repeated = np.mean(graph.nodes["visits"][nodes[visit.here]] > 1)
     backward = backward_messages(
         chain,
         gamma,
         sweeps_for(rollout),
         greed=x.get("greed", _GREED),
         prior=prior,
-        prior_visits=x.get("k", _GUESS_VISITS),
+        prior_visits=0.1 + x.get("k", 0.9) * repeated,
         start_from=value,
     )
     value[:] = backward.state

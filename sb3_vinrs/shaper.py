@@ -82,7 +82,9 @@ class Shaper:
         advice_weight = (1 - alpha) * trust
         advantages = blend(critic, shaped, 1 - advice_weight)
 
-        bonus_weight = (1 - alpha) * self.settings.exploration * self.bonus.update_strength(rollout)
+        bonus_weight = (
+            (1 - alpha) * self.settings.exploration * self.bonus.update_strength(rollout, self.graph.reward_noise)
+        )
         if bonus_weight > 0:
             advantages += bonus_weight * rescale(self.bonus.advantages(rollout, visit), critic)
 

@@ -112,7 +112,7 @@ def _plot_maps(shaper: Shaper, episode: _Episode, path: Path) -> bool:
     observations = take(episode.observations, steps)
     frames = shaper.layout[images[0]].channels_first(observations[images[0]])
     with th.no_grad():
-        _, reward_maps, q = shaper.potential.network.maps(shaper.potential.tensors(pack(shaper.layout, observations)))
+        reward_maps, q = shaper.potential.network.maps(shaper.potential.tensors(pack(shaper.layout, observations)))
         # The reward map has several channels. What they add to the best move is the reward that planning sees.
         rewards = shaper.potential.network.planner.reward_kernel(reward_maps).amax(1).cpu()
     with panels(path, 9, (2.7, 2.2)) as (figure, all_axes):

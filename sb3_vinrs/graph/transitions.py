@@ -32,6 +32,7 @@ class TransitionGraph:
     def clear(self) -> None:
         self.clock = 0
         self.size = 1
+        self._scatter = np.zeros(2)  # Squared deviations of recent rewards, and their degrees of freedom.
         slots = self.capacity + 1
         self.nodes: Arrays = {
             "key": np.zeros(slots, np.uint64),
@@ -51,6 +52,11 @@ class TransitionGraph:
     @property
     def n_edges(self) -> int:
         return len(self.edges["key"])
+
+    @property
+    def reward_noise(self) -> float:
+        """The standard deviation of the reward when the same transition is repeated."""
+        return float(np.sqrt(self._scatter[0] / max(self._scatter[1], 1)))
 
     @property
     def sources(self) -> np.ndarray:
@@ -140,7 +146,10 @@ class TransitionGraph:
         self.edges["count"] = np.add.reduceat(batch["count"][order], first)
         self.edges["reward"] = np.add.reduceat((batch["count"] * batch["reward"])[order], first) / self.edges["count"]
         self._trim_edges()
-        return np.searchsorted(self.edges["key"], keys)
+        edges = np.searchsorted(self.edges["key"], keys)
+        deviations = np.square(rewards - self.edges["reward"][edges]).sum()
+        self._scatter = 0.9 * self._scatter + [deviations, (1 - 1 / self.edges["count"][edges]).sum()]
+        return edges
 
     def _trim_edges(self) -> None:
         excess = self.n_edges - _EDGES_PER_NODE * self.capacity
@@ -157,7 +166,7 @@ class TransitionGraph:
             table: {name: column[: self.size] for name, column in getattr(self, table).items()}
             for table in ("nodes", "features")
         }
-        return {"clock": self.clock, "edges": self.edges, **used}
+        return {"clock": self.clock, "scatter": self._scatter, "edges": self.edges, **used}
 
     def load_state(self, state: dict) -> None:
         """Loads all of it: a graph that was saved larger than ``capacity`` keeps its size."""
@@ -165,6 +174,7 @@ class TransitionGraph:
         self.capacity = max(self.capacity, size - 1)
         self.clear()
         self.clock, self.size, self.edges = state["clock"], size, dict(state["edges"])
+        self._scatter = state["scatter"]
         for name, column in state["nodes"].items():
             self.nodes[name][:size] = column
         self._store(np.arange(size), state["features"])

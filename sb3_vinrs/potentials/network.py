@@ -157,7 +157,7 @@ class AdviceNetwork(NetworkPotential):
 
         def draw() -> tuple[th.Tensor, th.Tensor]:
             n = x.get("batch", _EDGES_PER_BATCH)
-            k = int(n * x.get("recent", 0.5))
+            k = int(n * x.get("recent", 0.25))
             edges = np.append(
                 self.rng.choice(labels.recent_edges, k), self.rng.integers(labels.graph.n_edges, size=n - k)
             )
@@ -169,7 +169,9 @@ class AdviceNetwork(NetworkPotential):
             base = base_loss(
                 advice, self._floats(advice_labels[batch.choices]), self._floats(confidence[batch.choices])
             )
-            base = base + base_loss(value, value_label, th.ones_like(value))
+            base = base + x.get("vw", 1) * base_loss(value, value_label, th.ones_like(value))
+            if x.get("refresh", 1):
+                labels.graph.nodes["prior"][batch.nodes] = low + span * value.detach().sigmoid().cpu().numpy()
             # Eq. 9 on the error: neighbours should differ as their labels do, rather than not at all.
             links = th.as_tensor(batch.owner[batch.links], device=self.device)
             return base, recursive_loss(value.sigmoid() - value_label, links)

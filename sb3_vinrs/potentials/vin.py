@@ -4,7 +4,7 @@ import torch as th
 from torch import nn
 from torch.nn import functional
 
-from sb3_vinrs.potentials.encoders import Encoder
+from sb3_vinrs.potentials.encoders import Encoder, X
 from sb3_vinrs.potentials.inputs import Layout
 
 _HIDDEN_CHANNELS = 16
@@ -45,7 +45,8 @@ class ValueIteration(nn.Module):
 class VIN(nn.Module):
     """
     :param outputs: how many numbers the dense head gives for a state
-    :param attend: also show the head Q at a learned place, as Tamar et al. do at the agent's cell
+    :param attend: also show the head Q where each plane of an image is lit. For a plane that marks the agent, that is
+        Tamar et al.'s attention, and it carries over to layouts that the dense layer has never seen.
     """
 
     def __init__(self, layout: Layout, outputs: int, moves: int, iterations: int, attend: bool) -> None:
@@ -54,23 +55,27 @@ class VIN(nn.Module):
         self.reward = nn.Linear(_HIDDEN_CHANNELS, _REWARD_CHANNELS)  # A 1x1 convolution.
         self.planner = ValueIteration(self.encoder.grid, _REWARD_CHANNELS, moves, iterations)
         self.dense = nn.Linear(moves * self.encoder.grid[0] * self.encoder.grid[1], _DENSE_WIDTH)
-        self.attention = nn.Linear(_HIDDEN_CHANNELS, 1, bias=False) if attend else None
-        self.glimpse = nn.Linear(moves, _DENSE_WIDTH) if attend else None
+        self.attended = [key for key, part in layout.items() if attend and part.kind == "image"]
+        self.glimpses = nn.ModuleList(
+            nn.Linear(moves * layout[key].stored_shape[0], _DENSE_WIDTH) for key in self.attended
+        )
         self.output = nn.Linear(_DENSE_WIDTH, outputs)
         # An untrained network gives no advice.
         nn.init.zeros_(self.output.weight)
         nn.init.zeros_(self.output.bias)
 
-    def maps(self, features: dict[str, th.Tensor]) -> tuple[th.Tensor, th.Tensor, th.Tensor]:
-        """The hidden map, the reward map and Q."""
-        hidden = self.encoder(features).permute(0, 2, 3, 1)
-        reward_map = self.reward(hidden).permute(0, 3, 1, 2)
-        return hidden, reward_map, self.planner(reward_map)
+    def maps(self, features: dict[str, th.Tensor]) -> tuple[th.Tensor, th.Tensor]:
+        """The reward map and Q."""
+        reward_map = self.reward(self.encoder(features).permute(0, 2, 3, 1)).permute(0, 3, 1, 2)
+        return reward_map, self.planner(reward_map)
 
     def forward(self, features: dict[str, th.Tensor]) -> th.Tensor:
-        hidden, _, q = self.maps(features)
-        summary = self.dense(q.flatten(1))
-        if self.attention is not None and self.glimpse is not None:
-            focus = (8 * self.attention(hidden)).flatten(1).softmax(1)
-            summary = summary + self.glimpse((focus.T * q.flatten(2).permute(1, 2, 0)).sum(1).T)
+        q = self.maps(features)[1].contiguous()
+        summary = self.dense(q.flatten(1)) * (X.get("dg", 0.1) if self.attended else 1)
+        for key, glimpse in zip(self.attended, self.glimpses, strict=True):
+            planes = features[key].float()
+            if planes.shape[2:] != q.shape[2:]:
+                planes = functional.adaptive_avg_pool2d(planes, self.encoder.grid)
+            focus = functional.normalize(planes.flatten(2), p=1, dim=2)
+            summary = summary + glimpse((focus @ q.flatten(2).mT).flatten(1))
         return _OUTPUT_GAIN * self.output(functional.silu(functional.layer_norm(summary, [_DENSE_WIDTH])))
