@@ -55,7 +55,7 @@ class VINRSShapingCallback(BaseCallback):
         self._require_every_event()
         if sum(isinstance(other, VINRSShapingCallback) for other in _flatten(self.locals.get("callback"))) > 1:
             raise ValueError(
-                "Shaping is attached twice. Pass one VINRSShapingCallback to PPO, or none to PPOVINRS, which has its own."
+                "Shaping is attached twice. Pass one VINRSShapingCallback to PPO, or none to PPOVINRS: it has one."
             )
         if self._recorder is not None:
             self._recorder.stop()  # An exception may have cut its last rollout short.

@@ -6,30 +6,37 @@ from sb3_vinrs.advantages import standardise, trace
 from sb3_vinrs.graph.identity import combine, row_keys
 from sb3_vinrs.graph.messages import Chain, backward_messages
 from sb3_vinrs.graph.transitions import END, TransitionGraph
-from sb3_vinrs.labelling import Visit, add_edges, sweeps_for
+from sb3_vinrs.labelling import GREED, Visit, add_edges, sweeps_for
 from sb3_vinrs.potentials.actions import ActionBasis
 from sb3_vinrs.potentials.inputs import Layout
 from sb3_vinrs.rollout import Rollout
 
 _CELLS = 1024
 _EPISODE_MEMORY = 2048
+_EPISODIC_TRACE = 0.8
+_NOVELTY_GAMMA = 0.9
+_SURPRISE_WEIGHT = 0.15
+_FADE_RECENT, _FADE_FOR_GOOD = 10, 2000  # Successes that cut the bonus by a factor of e.
+_SAVED = ("recent_successes", "all_successes", "extent", "episode", "seen_in_episode")
 
 
 class ExplorationBonus:
-    """Two signals, which never mix with the task's values: reaching a state for the first time in an episode, and
-    heading for states that the whole run has seldom seen."""
+    """Three signals, which never mix with the task's values: reaching a state for the first time in an episode, heading
+    for states that the whole run has seldom seen, and taking an unlikely action.
 
-    def __init__(self, layout: Layout, basis: ActionBasis, capacity: int, x: dict) -> None:
-        self.x, self.basis = x, basis
+    :param graph: an empty one, for the visits of the whole run
+    """
+
+    def __init__(self, layout: Layout, basis: ActionBasis, graph: TransitionGraph) -> None:
+        self.basis, self.graph = basis, graph
         self.continuous = [key for key, part in layout.items() if part.kind == "vector" and "float" in part.dtype]
-        self.graph = TransitionGraph(capacity, 200)
         self.recent_successes = self.all_successes = 0.0
         self.extent = np.zeros(0)
         self.episode = np.zeros(0, np.uint64)
         self.seen_in_episode = np.zeros(0, np.uint64)
 
     def update_strength(self, rollout: Rollout, noise: float) -> float:
-        """From 1 down to 0. A success is a positive reward, or an end to steps that each cost something.
+        """From 1 down to 0. A success is a reward clearly above 0, or an end to steps that each cost something.
 
         Episodes that end without one bring the bonus back, until there have been so many successes that it is over.
         """
@@ -38,30 +45,21 @@ class ExplorationBonus:
         won = (rewards > 4 * noise) | (rollout.terminated & (usual < -noise) & (rewards >= usual))
         # Rewards of any other kind give the critic something to learn from as well, so they count a little.
         successes = float(won.sum() + (np.abs(rewards - usual) > 4 * noise).sum() / 500)
+        failures = int((rollout.done & ~won).sum())
         self.all_successes += successes
-        self.recent_successes = (
-            self.recent_successes * (1 - self.x.get("back", 0.1)) ** int((rollout.done & ~won).sum()) + successes
-        )
-        self.recent_successes = min(self.recent_successes, 60)
-        strength = float(np.exp(-self.recent_successes / self.x.get("fade", 10) - self.all_successes / 2000))
+        self.recent_successes = min(self.recent_successes * 0.9**failures + successes, 6 * _FADE_RECENT)
+        strength = float(np.exp(-self.recent_successes / _FADE_RECENT - self.all_successes / _FADE_FOR_GOOD))
         return strength if strength > 0.01 else 0.0
 
     def advantages(self, rollout: Rollout, visit: Visit) -> np.ndarray:
         cells = self._cells(visit)
         first = self._first_in_episode(cells[visit.there], rollout)
-        x = self.x
-        f = rollout.action_features
-        self.uses = 0.95 * getattr(self, "uses", 0) + f.sum((0, 1))
-        self.finds = 0.95 * getattr(self, "finds", 0) + (f * first[..., None]).sum((0, 1))
-        rate = (self.finds + 1) / (self.uses + 1)
-        reward = first * ((f @ rate) / f.sum(-1)) ** -x.get("p", 0.0)
         # Centred, or ending an episode would forfeit bonuses and look bad.
-        episodic = trace(reward - reward.mean(), rollout.done, self.x.get("btrace", 0.8))
-        out = standardise(episodic) + self.x.get("gb", 1.0) * self._towards_rare_cells(cells, rollout, visit)
-        surprise = -(f * np.log(rollout.policy_features + 1e-3)).sum(-1) + (
-            rollout.policy_features * np.log(rollout.policy_features + 1e-3)
-        ).sum(-1)
-        return standardise(out) + x.get("tau", 0.2) * surprise
+        episodic = trace(first - first.mean(), rollout.done, _EPISODIC_TRACE)
+        novelty = standardise(standardise(episodic) + self._towards_rare_cells(cells, rollout, visit))
+        # Novelty alone kills off an action that matters in one place only, such as opening a door.
+        surprise = (rollout.policy_features - rollout.action_features) * np.log(rollout.policy_features + 1e-3)
+        return novelty + _SURPRISE_WEIGHT * surprise.sum(-1)
 
     def _cells(self, visit: Visit) -> np.ndarray:
         """Continuous states never repeat, so they count by cell. Widths are powers of two, which seldom change."""
@@ -71,7 +69,7 @@ class ExplorationBonus:
         points = np.hstack([observations[key].reshape(len(visit.keys), -1) for key in self.continuous])
         known = np.vstack([points, self.extent.reshape(-1, points.shape[1])])
         self.extent = np.stack([known.min(0), known.max(0)])
-        bins = max(self.x.get("cells", _CELLS) ** (1 / points.shape[1]), 2)
+        bins = max(_CELLS ** (1 / points.shape[1]), 2)
         exponent = np.round(np.log2(np.maximum(np.ptp(self.extent, axis=0), 1e-12) / bins))
         exact = [part for key, part in observations.items() if key not in self.continuous]
         return row_keys([np.floor(points / 2**exponent), np.broadcast_to(exponent, points.shape), *exact])
@@ -99,10 +97,8 @@ class ExplorationBonus:
         novelty = (1 + visits) ** -0.5
         novelty[END] = 0
         chain.reward = chain.dynamics @ novelty
-        gamma = self.x.get("gbg", 0.9)
-        messages = backward_messages(
-            chain, gamma, min(sweeps_for(rollout), 32), greed=0.5, prior=novelty / (1 - gamma), prior_visits=0.5
-        )
+        sweeps, prior = min(sweeps_for(rollout), 32), novelty / (1 - _NOVELTY_GAMMA)
+        messages = backward_messages(chain, _NOVELTY_GAMMA, sweeps, greed=GREED, prior=prior, prior_visits=0.5)
         # Relative to the state's own value, so that the pull reaches well-worn states too.
         pull = messages.advantage[chain.choice_of_edge[edges]].reshape(here.shape) / messages.state[here]
         # A cell that was left only once has no alternative to compare with, and an ending is not for us to judge.
@@ -115,6 +111,3 @@ class ExplorationBonus:
     def load_state(self, state: dict) -> None:
         vars(self).update({name: state[name] for name in _SAVED})
         self.graph.load_state(state["graph"])
-
-
-_SAVED = ("recent_successes", "all_successes", "extent", "episode", "seen_in_episode")

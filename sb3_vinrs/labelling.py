@@ -11,8 +11,7 @@ from sb3_vinrs.potentials.base import Labels, States
 from sb3_vinrs.potentials.inputs import Layout, pack
 from sb3_vinrs.rollout import Rollout, take
 
-_GREED = 0.5  # The best tried action alone would be too hopeful where different states look alike.
-_GUESS_VISITS = 0.5
+GREED = 0.5  # The best tried action alone would be too hopeful where different states look alike.
 _LARGEST_GAMMA = 0.999  # Messages round a loop must die out.
 _FULL_SWEEPS = 256
 
@@ -74,7 +73,7 @@ def _without_luck(chain: Chain, noise: float) -> np.ndarray:
     return np.where(np.abs(gap) > luck, chain.reward, usual)
 
 
-def value_labels(graph: TransitionGraph, rollout: Rollout, visit: Visit, guess: np.ndarray | None, x: dict) -> Labels:
+def value_labels(graph: TransitionGraph, rollout: Rollout, visit: Visit, guess: np.ndarray | None) -> Labels:
     """The default preset's labels: backward messages, which lean on ``guess`` at states that were seldom left.
 
     Where states never repeat, that makes them lambda-returns along the kept trajectories.
@@ -87,15 +86,10 @@ def value_labels(graph: TransitionGraph, rollout: Rollout, visit: Visit, guess: 
     value[nodes[visit.new]] = prior[nodes[visit.new]]
     chain = Chain(graph)
     chain.reward = _without_luck(chain, graph.reward_noise)
-    repeated = np.mean(graph.nodes["visits"][nodes[visit.here]] > 1)
+    # Where states repeat, one visit says little beside the guess. Where they do not, it is all the evidence there is.
+    guess_visits = 0.1 + 0.9 * float(np.mean(graph.nodes["visits"][nodes[visit.here]] > 1))
     backward = backward_messages(
-        chain,
-        gamma,
-        sweeps_for(rollout),
-        greed=x.get("greed", _GREED),
-        prior=prior,
-        prior_visits=0.1 + x.get("k", 0.9) * repeated,
-        start_from=value,
+        chain, gamma, sweeps_for(rollout), greed=GREED, prior=prior, prior_visits=guess_visits, start_from=value
     )
     value[:] = backward.state
     return Labels(graph, chain, backward, visit.edges)

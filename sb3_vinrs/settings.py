@@ -3,7 +3,7 @@
 import difflib
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from numbers import Integral, Real
 from typing import Any
 
@@ -34,7 +34,6 @@ class Settings:
     exploration: float = 2.0
     fit_steps: int = 16
     graph_size: int | None = None
-    x: dict = field(default_factory=dict)
 
     @classmethod
     def keywords(cls) -> set[str]:

@@ -11,7 +11,7 @@ from sb3_vinrs.advantages import blend, correlation, look_ahead_advice, printed_
 from sb3_vinrs.exploration import ExplorationBonus
 from sb3_vinrs.graph.identity import row_keys
 from sb3_vinrs.graph.transitions import MAX_NODES, TransitionGraph
-from sb3_vinrs.labelling import Visit, add_rollout, value_labels, optimality_labels
+from sb3_vinrs.labelling import Visit, add_rollout, optimality_labels, value_labels
 from sb3_vinrs.potentials.actions import ActionBasis
 from sb3_vinrs.potentials.base import Labels, Potential, Scores, States
 from sb3_vinrs.potentials.function import FunctionPotential
@@ -52,10 +52,8 @@ class Shaper:
         self.settings, self.layout, self.basis, self.device = settings, layout, basis, device
         self.rng = np.random.default_rng(seed)
         size = settings.graph_size or _DEFAULT_GRAPH_SIZE
-        self.graph = TransitionGraph(
-            size, np.inf if settings.as_printed else settings.x.get("memory", _REMEMBERED_VISITS)
-        )
-        self.bonus = ExplorationBonus(layout, basis, size, settings.x)
+        self.graph = TransitionGraph(size, np.inf if settings.as_printed else _REMEMBERED_VISITS)
+        self.bonus = ExplorationBonus(layout, basis, TransitionGraph(size, _REMEMBERED_VISITS))
         self.potential = self._make_potential()
         self.progress = _Progress()
         self.metrics: dict[str, float] = {}
@@ -82,11 +80,13 @@ class Shaper:
         advice_weight = (1 - alpha) * trust
         advantages = blend(critic, shaped, 1 - advice_weight)
 
-        bonus_weight = (
-            (1 - alpha) * self.settings.exploration * self.bonus.update_strength(rollout, self.graph.reward_noise)
-        )
+        bonus_strength = self.bonus.update_strength(rollout, self.graph.reward_noise)
+        bonus_weight = (1 - alpha) * self.settings.exploration * bonus_strength
         if bonus_weight > 0:
             advantages += bonus_weight * rescale(self.bonus.advantages(rollout, visit), critic)
+
+        if not np.isfinite(advantages).all():
+            raise ValueError("The advantages are NaN or infinite. Check the observations at which episodes time out.")
 
         self.metrics |= {"advice_weight": advice_weight, "bonus_weight": bonus_weight}
         self.metrics["agreement"] = correlation(shaped, critic)
@@ -109,34 +109,28 @@ class Shaper:
 
     def _advise(self, rollout: Rollout, visit: Visit) -> tuple[np.ndarray, float]:
         """The advice, on the critic's scale, and how far to trust it, from 0 to 1."""
-        x, progress = self.settings.x, self.progress
-        labels = value_labels(self.graph, rollout, visit, self.potential.guess(visit.states), x)
-        progress.informed |= labels.tell_actions_apart
-        is_function = isinstance(self.potential, FunctionPotential)
-        if not (progress.informed or is_function) or not x.get("advise", True):
+        labels = value_labels(self.graph, rollout, visit, self.potential.guess(visit.states))
+        self.progress.informed |= labels.tell_actions_apart
+        if not (self.progress.informed or callable(self.settings.potential)):
             return np.zeros_like(rollout.advantages), 0.0
         if self._fit_is_due:
             self._fit(labels, rollout)
 
         scores = self.potential(visit.states)
         preference = (scores.advice[visit.here] * (rollout.action_features - rollout.policy_features)).sum(-1)
-        advice = look_ahead_advice(
-            preference, scores.value[visit.here], scores.value[visit.there], rollout, x.get("trace", _REACH)
-        )
+        advice = look_ahead_advice(preference, scores.value[visit.here], scores.value[visit.there], rollout, _REACH)
+        return rescale(advice, rollout.advantages), self._trust(advice, labels)
 
-        agreement = correlation(advice, labels.backward.advantage[labels.chain.choice_of_edge[visit.edges]])
+    def _trust(self, advice: np.ndarray, labels: Labels) -> float:
+        """Advice counts as far as it agrees with what the graph has seen happen."""
+        progress = self.progress
+        agreement = correlation(advice, labels.backward.advantage[labels.chain.choice_of_edge[labels.recent_edges]])
         progress.label_agreement += min(advice.size / 256, 1) * (agreement - progress.label_agreement)
         self.metrics["label_agreement"] = progress.label_agreement
-        trust = (
-            float(np.clip(progress.label_agreement / x.get("full", _TRUSTED_CORRELATION), 0, 1))
-            if progress.informed
-            else 1.0
-        )
-        if is_function:
-            trust *= np.exp(
-                -progress.episodes / _FUNCTION_EPISODES
-            )  # It cannot learn, so it must not have the last word.
-        return rescale(advice, rollout.advantages), trust
+        trust = np.clip(progress.label_agreement / _TRUSTED_CORRELATION, 0, 1) if progress.informed else 1.0
+        if callable(self.settings.potential):  # It cannot learn from its mistakes, so it must not have the last word.
+            trust *= np.exp(-progress.episodes / _FUNCTION_EPISODES)
+        return float(trust)
 
     def evaluate(self, observations: Any) -> Scores:
         """The potential on a batch of observations (a dict of batches for a Dict space), taken before VecNormalize."""

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import torch as th
 from gymnasium import spaces
+from gymnasium.wrappers import TransformObservation
 from helpers import QUICK, AnySpaces, Corridor, Spy, same_weights, trained
 from sb3_contrib import TRPO, MaskablePPO, RecurrentPPO
 from stable_baselines3 import A2C, DQN, PPO
@@ -225,6 +226,11 @@ def test_a_placement_that_cannot_work_is_refused_before_the_first_step():
             "Environment 0 returned a NaN or infinite reward at timestep 1",
         ),
         (Corridor(), {"potential": lambda batch: batch[:, 0] * np.nan}, "potential function returned nan for"),
+        (
+            TransformObservation(Corridor(), lambda x: np.where(x > 1, np.nan, x), None),
+            {},
+            "NaN or infinite observation",
+        ),
         (Corridor(), {"potential": lambda batch: 1.0}, "one number for each observation"),
     ],
 )

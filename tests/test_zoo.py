@@ -9,6 +9,7 @@ import optuna
 import pytest
 import yaml
 
+import sb3_vinrs.envs.minatar  # noqa: F401
 from sb3_vinrs import PPOVINRS, register
 from sb3_vinrs.experiments.manager import EntryManager, read_entry
 from sb3_vinrs.zoo.configs import ppo_vinrs

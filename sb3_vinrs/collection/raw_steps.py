@@ -76,7 +76,7 @@ class UnnormalizedSteps(RawSteps):
         return float((normalizer.ret_rms.var + normalizer.epsilon) ** -0.5) if normalizer.norm_reward else 1.0
 
     def first_observations(self, policy_observations: Any) -> Observations:
-        observations = self.normalizer.get_original_obs()
+        observations: Any = self.normalizer.get_original_obs()
         return copy_parts(observations if self.stack is None else self.stack.reset(observations))
 
     def latest(self, step: dict[str, Any]) -> RawStep:
@@ -84,7 +84,7 @@ class UnnormalizedSteps(RawSteps):
 
     def attach(self) -> None:
         self.detach()
-        step_wait = self.normalizer.venv.step_wait
+        step_wait: Any = self.normalizer.venv.step_wait
 
         def listen() -> Any:
             observations, rewards, dones, infos = outcome = step_wait()

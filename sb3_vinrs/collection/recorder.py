@@ -10,7 +10,7 @@ from sb3_vinrs.collection.policy_mean import PolicyMean
 from sb3_vinrs.collection.raw_steps import RawStep, RawSteps
 from sb3_vinrs.potentials.actions import ActionBasis
 from sb3_vinrs.potentials.inputs import layout_of
-from sb3_vinrs.rollout import Observations, Rollout
+from sb3_vinrs.rollout import Rollout
 
 
 class Recorder:
@@ -36,6 +36,7 @@ class Recorder:
     def record(self, step: dict[str, Any]) -> None:
         """:param step: the locals of SB3's collection loop"""
         raw = self.raw_steps.latest(step)
+        self._require_finite(raw)
         # SB3 clears this flag when the episode also terminated.
         truncated = [env for env in raw.last_observations if step["infos"][env].get("TimeLimit.truncated", False)]
         self._truncations += [(len(self._steps), env) for env in truncated]
@@ -59,8 +60,6 @@ class Recorder:
             for key, part in self.layout.items()
         }
         rewards = np.stack([step.rewards for step in self._steps])
-        self._require_finite({"reward": rewards.ravel()}, 0)
-        self._require_finite({f"observation {key}".strip(): part for key, part in observations.items()}, -1)
         self._first, self._steps = self._steps[-1].observations, []
 
         actions = np.stack(self._actions).reshape(*done.shape, -1)
@@ -82,12 +81,12 @@ class Recorder:
             reward_scale=self.raw_steps.reward_scale,
         )
 
-    def _require_finite(self, arrays: Observations, first_step: int) -> None:
-        for name, values in arrays.items():
+    def _require_finite(self, raw: RawStep) -> None:
+        """At once, because the policy's own error at the next step would not say where the fault came from."""
+        for key, values in [(None, raw.rewards), *raw.observations.items()]:
             if values.dtype.kind == "f" and not np.isfinite(values).all():
-                step, env = divmod(int(np.argwhere(~np.isfinite(values))[0, 0]), self.model.n_envs)
-                step += first_step
-                if step >= len(self._steps):
-                    step, env = self._truncations[(step - len(self._steps)) * self.model.n_envs + env]
-                timestep = self.model.num_timesteps - (len(self._steps) - 1 - step) * self.model.n_envs
-                raise ValueError(f"Environment {env} returned a NaN or infinite {name} at timestep {timestep}.")
+                env = np.argwhere(~np.isfinite(values))[0, 0]
+                what = "reward" if key is None else f"observation {key}".strip()
+                raise ValueError(
+                    f"Environment {env} returned a NaN or infinite {what} at timestep {self.model.num_timesteps}."
+                )

@@ -24,7 +24,7 @@ def plot_heat_map(shaper: Shaper, task: Any, path: Path) -> bool:
     if isinstance(task, Board) and np.size(task.observe(task.position)) == np.prod(part.shape):
         _plot_board(shaper, task, path)
     elif part.kind == "category" and part.sizes == [np.prod(shape := _text_grid_shape(task))]:
-        states = np.arange(shape[0] * shape[1]) + (part.starts or [0])[0]
+        states: np.ndarray = np.arange(shape[0] * shape[1]) + (part.starts or [0])[0]
         _plot_plane(shaper, states, (np.arange(shape[1]), np.arange(shape[0])), ("column", "row"), path)
     elif part.kind == "vector" and part.shape == [2] and shaper.graph.n_nodes > 1:
         seen = shaper.graph.features[""][1 : shaper.graph.size]

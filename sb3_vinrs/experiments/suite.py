@@ -3,7 +3,16 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveInt, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
 from ruamel.yaml import YAML, YAMLError
 
 from sb3_vinrs.experiments.errors import UsageError, unknown
@@ -42,7 +51,7 @@ class Suite(_Section):
     variants: dict[str, Variant] = {}
     baseline: _Names = []
     seeds: PositiveInt = 5
-    first_seed: int = Field(0, ge=0)
+    first_seed: NonNegativeInt = 0
     stop_when_solved: bool = False
     gym_packages: _Names = []
 

@@ -13,7 +13,8 @@ def row_keys(parts: Iterable[np.ndarray]) -> np.ndarray:
     keys: np.ndarray = np.zeros(1, np.uint64)
     for part in parts:
         rows = np.ascontiguousarray(part + 0.0 if part.dtype.kind == "f" else part)  # Adding 0 turns -0 into 0.
-        keys = combine(keys, np.fromiter(map(xxh3_64_intdigest, rows.reshape(len(rows), -1)), np.uint64, len(rows)))
+        digests = [xxh3_64_intdigest(row) for row in rows.reshape(len(rows), -1)]  # type: ignore[arg-type]
+        keys = combine(keys, np.array(digests, np.uint64))
     return keys
 
 

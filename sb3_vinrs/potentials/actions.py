@@ -34,7 +34,7 @@ class ActionBasis:
         if isinstance(space, spaces.Box):
             return cls([continuous_knots] * space.low.size, space.low.ravel().tolist(), space.high.ravel().tolist())
         raise ValueError(
-            f"Shaping does not support the action space {space}. Wrap it as Discrete, MultiDiscrete, MultiBinary or Box."
+            f"Shaping does not support the action space {space}. Wrap it as Box, (Multi)Discrete or MultiBinary."
         )
 
     @property

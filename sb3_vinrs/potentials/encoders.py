@@ -11,7 +11,6 @@ _LATENT_GRID = (4, 4)
 _WIDTH = 128
 # A fit has only a few steps, and Adam moves each weight by about the same amount. A gain makes those moves count more.
 _IMAGE_GAIN, _CODE_GAIN = 3.0, 10.0
-X = {}
 
 
 class RunningMoments(nn.Module):
@@ -66,9 +65,7 @@ class VectorEncoder(nn.Module):
         self.dense = nn.Linear(size, _WIDTH)
 
     def forward(self, vectors: th.Tensor) -> th.Tensor:
-        return self.dense(((vectors - self.moments.mean) / (self.moments.variance.sqrt() + 1e-8)).clamp(-5, 5)) * X.get(
-            "vg", 1
-        )
+        return self.dense(((vectors - self.moments.mean) / (self.moments.variance.sqrt() + 1e-8)).clamp(-5, 5))
 
 
 class CategoryEncoder(nn.Module):

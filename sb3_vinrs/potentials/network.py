@@ -19,6 +19,7 @@ from sb3_vinrs.settings import Settings
 
 _EDGES_PER_BATCH = 64
 _SCORING_BATCH = 256
+_MOVES = 8
 
 Losses = Callable[[], tuple[th.Tensor, th.Tensor]]
 
@@ -30,19 +31,11 @@ class NetworkPotential(Potential):
         self, layout: Layout, basis: ActionBasis, settings: Settings, rng: np.random.Generator, device: th.device
     ) -> None:
         self.basis, self.settings, self.rng, self.device = basis, settings, rng, device
-        from sb3_vinrs.potentials.encoders import X
-
-        X.clear()
-        X.update(settings.x)
         with th.random.fork_rng(devices=[]):  # The agent's own random numbers must not move.
             th.default_generator.manual_seed(int(rng.integers(2**63)))
             self.network = self._build(layout).to(device)
-        self.optimizer = th.optim.Adam(
-            self.network.parameters(),
-            lr=settings.x.get("lr", 3e-3),
-            fused=True,
-            betas=(settings.x.get("b1", 0.7), settings.x.get("b2", 0.99)),
-        )
+        # Short memories, because the labels change with every rollout.
+        self.optimizer = th.optim.Adam(self.network.parameters(), lr=3e-3, betas=(0.7, 0.99), fused=True)
         self.scales: dict[str, float] = {}
 
     @abstractmethod
@@ -127,13 +120,7 @@ class AdviceNetwork(NetworkPotential):
     """
 
     def _build(self, layout: Layout) -> VIN:
-        return VIN(
-            layout,
-            1 + self.basis.size,
-            self.settings.x.get("moves", 8),
-            self.settings.vi_iterations,
-            attend=self.settings.x.get("attend", True),
-        )
+        return VIN(layout, 1 + self.basis.size, _MOVES, self.settings.vi_iterations, attend=True)
 
     def __call__(self, states: States) -> Scores:
         outputs = self._outputs(states)
@@ -144,34 +131,27 @@ class AdviceNetwork(NetworkPotential):
         return self(states).value if self.scales else None
 
     def _objective(self, labels: Labels) -> Losses:
-        chain, backward = labels.chain, labels.backward
-        x = self.settings.x
+        graph, chain, backward = labels.graph, labels.chain, labels.backward
         values = backward.state[chain.node]
         confidence = np.sqrt(chain.count.clip(max=16))
-        unit = float(np.sqrt(np.average(backward.advantage**2, weights=confidence))) * x.get("unit", 1.0) or 1.0
+        unit = float(np.sqrt(np.average(backward.advantage**2, weights=confidence))) or 1.0
         margin = 0.05 * np.ptp(values) + unit
         low, span = float(values.min() - margin), float(np.ptp(values) + 2 * margin)
         self.scales = {"low": low, "span": span, "unit": unit}
-        value_labels = (backward.state - low) / span
-        advice_labels = expit(backward.advantage / unit)
+        value_labels, advice_labels = (backward.state - low) / span, expit(backward.advantage / unit)
 
         def draw() -> tuple[th.Tensor, th.Tensor]:
-            n = x.get("batch", _EDGES_PER_BATCH)
-            k = int(n * x.get("recent", 0.25))
-            edges = np.append(
-                self.rng.choice(labels.recent_edges, k), self.rng.integers(labels.graph.n_edges, size=n - k)
-            )
+            recent = self.rng.choice(labels.recent_edges, _EDGES_PER_BATCH // 4)
+            edges = np.append(recent, self.rng.integers(graph.n_edges, size=_EDGES_PER_BATCH - len(recent)))
             batch = batch_around(chain, edges, self.rng)
-            outputs = self.network(self.tensors(take(labels.graph.features, batch.nodes)))
+            outputs = self.network(self.tensors(take(graph.features, batch.nodes)))
             features = self._floats(self.basis.features(chain.action[batch.choices]))
             advice = (outputs[batch.owner, 1:] * features).sum(1)
             value, value_label = outputs[:, 0], self._floats(value_labels[batch.nodes])
-            base = base_loss(
-                advice, self._floats(advice_labels[batch.choices]), self._floats(confidence[batch.choices])
-            )
-            base = base + x.get("vw", 1) * base_loss(value, value_label, th.ones_like(value))
-            if x.get("refresh", 1):
-                labels.graph.nodes["prior"][batch.nodes] = low + span * value.detach().sigmoid().cpu().numpy()
+            # A newer guess at these states, which costs no further pass.
+            graph.nodes["prior"][batch.nodes] = low + span * value.detach().sigmoid().cpu().numpy().astype(float)
+            base = base_loss(advice, *map(self._floats, (advice_labels[batch.choices], confidence[batch.choices])))
+            base = base + base_loss(value, value_label, th.ones_like(value))
             # Eq. 9 on the error: neighbours should differ as their labels do, rather than not at all.
             links = th.as_tensor(batch.owner[batch.links], device=self.device)
             return base, recursive_loss(value.sigmoid() - value_label, links)

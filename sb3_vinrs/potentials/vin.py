@@ -4,7 +4,7 @@ import torch as th
 from torch import nn
 from torch.nn import functional
 
-from sb3_vinrs.potentials.encoders import Encoder, X
+from sb3_vinrs.potentials.encoders import Encoder
 from sb3_vinrs.potentials.inputs import Layout
 
 _HIDDEN_CHANNELS = 16
@@ -71,7 +71,8 @@ class VIN(nn.Module):
 
     def forward(self, features: dict[str, th.Tensor]) -> th.Tensor:
         q = self.maps(features)[1].contiguous()
-        summary = self.dense(q.flatten(1)) * (X.get("dg", 0.1) if self.attended else 1)
+        # Beside attention the dense layer is held back, or it would learn layouts by heart first.
+        summary = self.dense(q.flatten(1)) * (0.1 if self.attended else 1.0)
         for key, glimpse in zip(self.attended, self.glimpses, strict=True):
             planes = features[key].float()
             if planes.shape[2:] != q.shape[2:]:

@@ -1,0 +1,67 @@
+"""Steps per second against the unshaped algorithm: ``python benchmarks/overhead.py [CASE ...]``.
+
+The two models take turns, on one thread, after a warm-up in which the shaper sees rewards and its graph fills.
+"""
+
+import argparse
+import io
+import tempfile
+import time
+from contextlib import redirect_stdout
+from typing import Any
+
+import torch as th
+
+from sb3_vinrs import VINRSShapingCallback, register
+from sb3_vinrs.experiments.manager import EntryManager, read_entry
+
+# case: algorithm, environment, changes to our zoo entry, steps of warm-up, steps a turn
+CASES: dict[str, tuple[str, str, dict[str, Any], int, int]] = {
+    "FourRooms": ("ppo", "sb3_vinrs/FourRooms-v0", {}, 8192, 4096),
+    "DoorKey-6x6": ("ppo", "MiniGrid-DoorKey-6x6-v0", {}, 16384, 2048),
+    "CartPole": ("ppo", "CartPole-v1", {}, 32768, 2048),
+    "CartPole-64-envs": ("ppo", "CartPole-v1", {"n_envs": 64, "n_steps": 128, "n_epochs": 4}, 32768, 8192),
+    "CartPole-A2C": ("a2c", "CartPole-v1", {}, 32768, 2000),
+    "Hopper": ("ppo", "Hopper-v5", {}, 32768, 2048),
+    "Pong": ("ppo", "PongNoFrameskip-v4", {"graph_size": 4096}, 4096, 1024),
+}
+TURNS = 3
+
+
+def measure(case: str, device: str) -> str:
+    algo, env, changes, warm_up, steps = CASES[case]
+    entry = read_entry(f"{algo}_vinrs", env, None) | changes
+    shaping = VINRSShapingCallback(graph_size=entry.pop("graph_size", None))
+    with tempfile.TemporaryDirectory() as folder, redirect_stdout(io.StringIO()):
+        managers = [EntryManager(algo, env, entry, folder, device=device) for _ in range(2)]
+        plain, shaped = (manager.setup_experiment()[0] for manager in managers)  # type: ignore[index]
+        plain.learn(steps)
+        shaped.learn(warm_up, shaping)
+        seconds = [0.0, 0.0]
+        for _ in range(TURNS):
+            for side, (model, callback) in enumerate([(plain, None), (shaped, shaping)]):
+                started = time.perf_counter()
+                model.learn(steps, callback, reset_num_timesteps=False)
+                seconds[side] += time.perf_counter() - started
+    assert shaping.shaper is not None
+    metrics, (plain_rate, shaped_rate) = shaping.shaper.metrics, (TURNS * steps / spent for spent in seconds)
+    return (
+        f"| {case} | {plain_rate:.0f} | {shaped_rate:.0f} | {shaped_rate / plain_rate:.2f} "
+        f"| {metrics['graph_nodes']} | {metrics['advice_weight']:.2f} |"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cases", nargs="*", default=list(CASES), help=", ".join(CASES))
+    parser.add_argument("--device", default="cpu")
+    args = parser.parse_args()
+    register()
+    th.set_num_threads(1)
+    print("| case | unshaped steps/s | shaped steps/s | ratio | graph nodes | advice weight |", "|---" * 6 + "|", sep="\n")
+    for case in args.cases:
+        print(measure(case, args.device), flush=True)
+
+
+if __name__ == "__main__":
+    main()
