@@ -58,7 +58,9 @@ def main() -> None:
     args = parser.parse_args()
     register()
     th.set_num_threads(1)
-    print("| case | unshaped steps/s | shaped steps/s | ratio | graph nodes | advice weight |", "|---" * 6 + "|", sep="\n")
+    print(
+        "| case | unshaped steps/s | shaped steps/s | ratio | graph nodes | advice weight |", "|---" * 6 + "|", sep="\n"
+    )
     for case in args.cases:
         print(measure(case, args.device), flush=True)
 

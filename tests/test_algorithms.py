@@ -85,6 +85,8 @@ OBSERVATIONS = {
     "multi-binary": spaces.MultiBinary(5),
     "unbounded": box(3, low=-np.inf, high=np.inf, dtype=np.float64),
     "integers": box(4, low=-9, high=9, dtype=np.int32),
+    "flags": box(9, low=0, dtype=bool),
+    "counts": box(3, low=0, high=999, dtype=np.uint16),
     "matrix": box(2, 3),
     "plane": box(9, 6),
     "7x7": pixels(7, 7, 3),

@@ -65,7 +65,7 @@ class VectorEncoder(nn.Module):
         self.dense = nn.Linear(size, _WIDTH)
 
     def forward(self, vectors: th.Tensor) -> th.Tensor:
-        return self.dense(((vectors - self.moments.mean) / (self.moments.variance.sqrt() + 1e-8)).clamp(-5, 5))
+        return self.dense(((vectors.float() - self.moments.mean) / (self.moments.variance.sqrt() + 1e-8)).clamp(-5, 5))
 
 
 class CategoryEncoder(nn.Module):
