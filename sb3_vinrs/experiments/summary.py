@@ -18,11 +18,17 @@ def sample(runs: pd.DataFrame, task: str, variant: str, metric: str) -> np.ndarr
 
 
 def best_baseline(runs: pd.DataFrame, task: TaskPlan) -> str:
-    """Fewest steps to solve, and then the highest final return."""
+    """Fewest steps to solve, then most seeds solved, then the highest final return."""
 
-    def rank(variant: str) -> tuple[float, float]:
-        steps, final = (sample(runs, task.name, variant, metric) for metric in ("steps_to_solve", "final_return"))
-        return float(iqm(steps)) if len(steps) else np.inf, -float(iqm(final)) if len(final) else np.inf
+    def rank(variant: str) -> list[float]:
+        steps, solved, final = (
+            sample(runs, task.name, variant, m) for m in ("steps_to_solve", "solved", "final_return")
+        )
+        return [
+            float(iqm(steps)) if len(steps) else np.inf,
+            -solved.sum(),
+            -float(iqm(final)) if len(final) else np.inf,
+        ]
 
     return min(task.baselines, key=rank)
 
