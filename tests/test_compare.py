@@ -1,5 +1,6 @@
 """The command, on an environment package of the user's own."""
 
+import importlib
 import subprocess
 import sys
 import time
@@ -121,12 +122,16 @@ def test_a_change_to_code_that_a_run_uses_is_another_run(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     (tmp_path / "my_wrapper.py").write_text("from my_constants import SCALE\nclass Wrapper: pass\n")
 
+    (tmp_path / "train.py").write_text("raise SystemExit")
+    (tmp_path / "my_constants.py").write_text("SCALE = 1")
+    importlib.import_module("my_wrapper")
+
     def digest(constants, unrelated=""):
         (tmp_path / "my_constants.py").write_text(constants)
         (tmp_path / "my_unrelated.py").write_text(unrelated)
         fingerprint._code_digest.cache_clear()
         fingerprint._read_module.cache_clear()
-        return fingerprint.fingerprint({"env_wrapper": [{"my_wrapper.Wrapper": {}}]})
+        return fingerprint.fingerprint({"env_wrapper": [{"my_wrapper.Wrapper": {}}], "prices": "train.csv"})
 
     assert digest("SCALE = 1") == digest('"""Doc."""\nSCALE = 1  # Why.', unrelated="x = 2") != digest("SCALE = 2")
 
@@ -185,7 +190,7 @@ def test_a_suite_saved_on_windows_reads_like_any_other(encoding, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["sparse", "continuous", "pixels"])
+@pytest.mark.parametrize("name", ["sparse", "continuous", "pixels", "planning", "callback_alone"])
 def test_the_projects_suites_can_run(name, tmp_path):
     suite = load_suite(Path(__file__).parents[1] / "benchmarks" / f"{name}.yml")
-    assert all("ppo_vinrs" in task.jobs and task.baselines for task in plan(suite, tmp_path))
+    assert all(len(task.jobs) > len(task.baselines) > 0 for task in plan(suite, tmp_path))

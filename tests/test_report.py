@@ -35,12 +35,13 @@ def report(folder, learned_at, baseline=(), task="task", threshold=11):
 
 def test_figures_and_verdicts_against_the_best_baseline(tmp_path):
     learned_at = {"weak": [70, 75, 80], "strong": [50, 60, 70], "ours": [10, 20, 30], "same": [45, 60, 75]}
+    learned_at["slow"] = [75, 78, 80]
     summary, text = report(tmp_path, learned_at, baseline=["weak", "strong"])
     assert summary.loc["ours", "steps_to_solve"][["baseline", "iqm", "ratio"]].tolist() == ["strong", 400, 2]
     assert summary.loc["ours", "seconds_to_solve"].iqm == 4
     assert summary.loc["ours", "steps_per_second"].iqm == 100
     assert "ours is better than strong in steps to solve: 2x" in text
-    assert "weak is worse than strong" in text
+    assert "slow is worse than strong" in text and "weak is worse" not in text
     assert "no clear difference between same and strong" in text
     for name in ("learning_curves", "cumulative_steps", "improvement"):
         assert matplotlib.image.imread(tmp_path / f"report/{name}.png").std() > 0

@@ -91,5 +91,5 @@ def _write_files(folder: Path, tasks: list[TaskPlan], runs: pd.DataFrame, summar
     plots.plot_cumulative_steps(tasks, folder / "cumulative_steps")
     for stale in folder.glob("improvement.p??"):
         stale.unlink()
-    if len(headlines := headline_rows(runs, summary)):
+    if len(headlines := headline_rows(tasks, runs, summary)):
         plots.plot_improvement(headlines, folder / "improvement")

@@ -2,23 +2,21 @@
 
 import ast
 import functools
-import importlib
 import json
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import cloudpickle
 import xxhash
 
-_DOTTED_NAME = re.compile(r"[A-Za-z_]\w*(\.\w+)*[.:]\w+")
+_DOTTED_NAME = re.compile(r"([A-Za-z_]\w*(?:\.\w+)*)[.:](\w+)")
 
 
 def fingerprint(settings: Any) -> str:
-    """Digest nested settings. A class, or its dotted name, also counts with its code."""
+    """Digest nested settings. A class also counts with its code, as does the dotted name of one already imported."""
     return xxhash.xxh3_64_hexdigest(json.dumps(_describe(settings), sort_keys=True).encode())
 
 
@@ -27,10 +25,11 @@ def _describe(value: Any) -> Any:
         return {str(_describe(key)): _describe(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_describe(item) for item in value]
-    if isinstance(value, str) and _DOTTED_NAME.fullmatch(value):
-        module, name = re.split(r"[.:](?=\w+$)", value)
-        with suppress(ImportError, AttributeError):  # Then it is only a string with a dot in it.
-            return [value, _describe(getattr(importlib.import_module(module), name))]
+    if isinstance(value, str):
+        # Nothing is imported here: "train.csv" must not run the user's train.py.
+        named = [getattr(sys.modules.get(module), name, None) for module, name in _DOTTED_NAME.findall(value)]
+        if code := [_describe(item) for item in named if callable(item)]:
+            return [value, *code]
     if value is None or isinstance(value, str | int | float):
         return value
     owners = value.__mro__ if isinstance(value, type) else [value]
@@ -43,7 +42,8 @@ def _describe(value: Any) -> Any:
 def _code_digest(module_name: str) -> str:
     """Covers the module and all that it imports from its own package or folder, so other edits keep a run valid."""
     file = getattr(sys.modules.get(module_name), "__file__", None)
-    if file is None or not file.endswith(".py"):
+    # Reading all of torch takes most of a minute, and its version says as much.
+    if file is None or not file.endswith(".py") or module_name.startswith("torch."):
         return module_name
     root = Path(file).parents[module_name.count(".") + file.endswith("__init__.py")]
     # An installed package's neighbours are other libraries; a user's are the rest of their project.

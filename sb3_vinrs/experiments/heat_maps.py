@@ -66,7 +66,8 @@ def _plot_board(shaper: Shaper, board: Board, path: Path) -> None:
             rows, columns = np.nonzero(board.tiles == tile)
             if len(rows):
                 edge = "red" if tile == TRAP else "black"
-                axes.scatter(columns, rows, 36_000 / board.tiles.size, colour, marker, edgecolors=edge, label=name)
+                area = 36_000 / board.tiles.size
+                axes.scatter(columns, rows, area, marker=marker, facecolors=colour, edgecolors=edge, label=name)
         axes.set(title="Potential and advised action", xticks=[], yticks=[])
         figure.legend(loc="outside lower center", ncols=2, markerscale=0.7)
 
@@ -89,5 +90,6 @@ def _plot_plane(
             figure.colorbar(right.pcolormesh(*grid, best[:, 0].reshape(shape), cmap="coolwarm"), ax=right)
         for axes, title in ((left, "Potential"), (right, "Advised action" + " [0]" * (best.shape[1] > 1))):
             axes.set(title=title, xlabel=names[0], ylabel=names[1])
+            axes.locator_params(nbins=5)
             if names[1] == "row":
                 axes.invert_yaxis()

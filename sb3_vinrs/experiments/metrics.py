@@ -22,9 +22,10 @@ def learning_curve(steps: list[int], values: list, budget: int, before_first: fl
     return np.append(before_first, trailing_mean(values))[finished]
 
 
-def random_return(task: TaskPlan) -> float:
-    returns = task.random_job.load().episodes.returns if task.random_job.finished else []
-    return float(np.mean(returns)) if returns else np.nan
+def random_mean(task: TaskPlan, measure: str = "returns") -> float:
+    """Of a random policy's episodes' ``returns`` or ``lengths``."""
+    values = getattr(task.random_job.load().episodes, measure) if task.random_job.finished else []
+    return float(np.mean(values)) if values else np.nan
 
 
 def _measure(task: TaskPlan, job: Job, floor: float) -> dict[str, float]:
@@ -52,7 +53,7 @@ def run_table(tasks: list[TaskPlan]) -> pd.DataFrame:
     """A crashed run has its ``error`` and no metrics."""
     rows = []
     for task in tasks:
-        floor = random_return(task)
+        floor = random_mean(task)
         for variant, jobs in task.jobs.items():
             for job in jobs:
                 outcome = _measure(task, job, floor) if job.finished else {"error": job.error()}

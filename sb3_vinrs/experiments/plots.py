@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from sb3_vinrs.experiments.episodes import Episodes
-from sb3_vinrs.experiments.metrics import curve_steps, learning_curve, random_return
+from sb3_vinrs.experiments.metrics import curve_steps, learning_curve, random_mean
 from sb3_vinrs.experiments.plan import TaskPlan
 from sb3_vinrs.experiments.statistics import band, iqm
 from sb3_vinrs.experiments.style import COLOURS, panels
@@ -25,10 +25,9 @@ def _by_length(task: TaskPlan) -> bool:
 
 
 def _progress(task: TaskPlan, runs: list[Episodes]) -> tuple[np.ndarray, np.ndarray]:
-    if _by_length(task):
-        curves = [learning_curve(run.steps, run.lengths, task.steps, run.lengths[0]) for run in runs]
-    else:
-        curves = [learning_curve(run.steps, run.returns, task.steps, random_return(task)) for run in runs]
+    measure = "lengths" if _by_length(task) else "returns"
+    start = random_mean(task, measure)
+    curves = [learning_curve(run.steps, getattr(run, measure), task.steps, start) for run in runs]
     return curve_steps(task.steps), np.transpose(curves)
 
 
@@ -66,6 +65,9 @@ def plot_learning_curves(tasks: list[TaskPlan], path: Path) -> None:
     def label(task: TaskPlan, axes: Axes) -> None:
         stopped = bool(task.random_job.stop_at)
         axes.set_xlabel("steps (runs are held level once solved)" if stopped else "steps")
+        if stopped:
+            ends = [job.load().steps for jobs in task.jobs.values() for job in jobs if job.finished]
+            axes.set_xlim(right=min(1.1 * max(ends, default=task.steps), task.steps))
         axes.set_ylabel("episode length" if _by_length(task) else "episode return")
         target = task.goal.max_length if _by_length(task) else task.goal.threshold
         if target is not None:

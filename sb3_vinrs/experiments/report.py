@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from sb3_vinrs.experiments.metrics import METRICS, random_return
+from sb3_vinrs.experiments.metrics import METRICS, random_mean
 from sb3_vinrs.experiments.plan import TaskPlan
 from sb3_vinrs.experiments.statistics import geometric_mean_ratio
 from sb3_vinrs.experiments.summary import headline_rows, sample
@@ -51,7 +51,7 @@ def _title(task: TaskPlan) -> str:
     terms = [f"return >= {task.goal.threshold:g}"] if task.goal.threshold is not None else []
     terms += [f"length <= {task.goal.max_length:g}"] if task.goal.max_length is not None else []
     solved = f"solved at {' and '.join(terms)}" if terms else "no threshold"
-    return f"{task.name}: {number(task.steps)} steps, {solved}, random policy {number(random_return(task))}"
+    return f"{task.name}: {number(task.steps)} steps, {solved}, random policy {number(random_mean(task))}"
 
 
 def task_table(task: TaskPlan, runs: pd.DataFrame, summary: pd.DataFrame) -> Table:
@@ -81,9 +81,8 @@ def task_table(task: TaskPlan, runs: pd.DataFrame, summary: pd.DataFrame) -> Tab
     return table
 
 
-def verdicts(runs: pd.DataFrame, summary: pd.DataFrame) -> list[str]:
+def verdicts(runs: pd.DataFrame, headlines: pd.DataFrame) -> list[str]:
     lines = []
-    headlines = headline_rows(runs, summary)
     for row in headlines.itertuples():
         finding = {
             "better": f"{row.variant} is better than {row.baseline}",
@@ -112,5 +111,5 @@ def print_report(console: Console, tasks: list[TaskPlan], runs: pd.DataFrame, su
         f"CRASHED {run.task}, {run.variant}, seed {run.seed}: {run.error} (log in {run.folder})"
         for run in runs.dropna(subset="error").itertuples()
     ]
-    for line in [_LEGEND, "", *crashes, *verdicts(runs, summary)]:
+    for line in [_LEGEND, "", *crashes, *verdicts(runs, headline_rows(tasks, runs, summary))]:
         console.print(Text(line), soft_wrap=True)

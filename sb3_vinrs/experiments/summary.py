@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from sb3_vinrs.experiments.metrics import COSTS, METRICS, RETURNS, random_return
+from sb3_vinrs.experiments.metrics import COSTS, METRICS, RETURNS, random_mean
 from sb3_vinrs.experiments.plan import TaskPlan
 from sb3_vinrs.experiments.statistics import estimate, iqm
 
@@ -57,7 +57,7 @@ def _bound(runs: pd.DataFrame, task: str, variant: str, baseline: str) -> str:
 def summarise(tasks: list[TaskPlan], runs: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for task in tasks:
-        baseline, floor = best_baseline(runs, task), random_return(task)
+        baseline, floor = best_baseline(runs, task), random_mean(task)
         for variant in task.jobs:
             for metric in METRICS:
                 ours, theirs = (sample(runs, task.name, name, metric) for name in (variant, baseline))
@@ -73,9 +73,11 @@ def summarise(tasks: list[TaskPlan], runs: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
-def headline_rows(runs: pd.DataFrame, summary: pd.DataFrame) -> pd.DataFrame:
-    """The comparison that decides each task: steps to solve where either side solved it, or else the final return."""
-    compared = summary.dropna(subset="outcome")
+def headline_rows(tasks: list[TaskPlan], runs: pd.DataFrame, summary: pd.DataFrame) -> pd.DataFrame:
+    """What decides each task for each variant that is not a baseline: steps to solve where either side solved it, or
+    else the final return."""
+    challengers = [(task.name, variant) for task in tasks for variant in task.jobs if variant not in task.baselines]
+    compared = summary[summary.outcome.notna() & summary.set_index(["task", "variant"]).index.isin(challengers)]
     decisive = []
     for row in compared.itertuples():
         anyone_solved = any(sample(runs, row.task, name, "solved").any() for name in (row.variant, row.baseline))
