@@ -19,6 +19,7 @@ from sb3_vinrs.settings import Settings, reject_unknown
 from sb3_vinrs.shaper import Shaper
 
 SelfShaped = TypeVar("SelfShaped", bound="ShapedAlgorithm")
+_COUNTERS = {"num_timesteps", "n_envs", "lr_schedule"}  # Not constructor keywords, but scripts set them in load.
 
 
 class ShapedAlgorithm(OnPolicyAlgorithm):
@@ -83,9 +84,6 @@ class ShapedAlgorithm(OnPolicyAlgorithm):
         if state is not None:
             model.shaping.shaper = Shaper.from_state(state, model.shaping.settings, model.device)
         return model
-
-
-_COUNTERS = {"num_timesteps", "n_envs", "lr_schedule"}
 
 
 def constructor_keywords(algorithm: type) -> set[str]:

@@ -23,9 +23,9 @@ from sb3_vinrs.settings import Settings
 
 _DEFAULT_GRAPH_SIZE = 32_768
 _REMEMBERED_VISITS = 200
-_REACH = 0.5
-_TRUSTED_CORRELATION = 0.3
-_FUNCTION_EPISODES = 300
+_REACH = 0.5  # How far real rewards correct the advice; see look_ahead_advice.
+_TRUSTED_CORRELATION = 0.3  # Labels are noisy, so good advice correlates with them far from perfectly.
+_FUNCTION_EPISODES = 300  # A user's potential fades by a factor of e in this many.
 
 
 @dataclass

@@ -1,7 +1,7 @@
 """Forward and backward messages on the graph (section 3.4, Eq. 6).
 
-As in Toussaint and Storkey (2006), whom the paper follows, the discount is the chance that a trajectory goes on. The
-backward message of a choice is then its expected discounted reward, and the forward message its discounted occupancy.
+The discount is read as the chance that a trajectory goes on. The backward message of a choice is then its expected
+discounted reward, and the forward message its discounted occupancy.
 """
 
 from dataclasses import dataclass
