@@ -1,6 +1,7 @@
 """Tables, verdicts and files, from results that are written by the test."""
 
 import matplotlib.image
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -9,6 +10,7 @@ from sb3_vinrs.experiments.episodes import Episodes
 from sb3_vinrs.experiments.job import Result
 from sb3_vinrs.experiments.plan import plan
 from sb3_vinrs.experiments.suite import make_suite
+from sb3_vinrs.experiments.summary import _against
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*degenerate")
 
@@ -69,3 +71,8 @@ def test_names_stay_text(tmp_path):
     _, text = report(tmp_path, {"[/bold]": [50], r"_$\nope$": [5]}, task="=1+1")
     assert "[/bold]" in text
     assert set(pd.read_csv(tmp_path / "report/runs.csv").task) == {"'=1+1"}
+
+
+def test_a_baseline_near_random_gets_a_verdict_but_no_ratio():
+    row = _against(np.array([9.0, 10, 11]), np.array([0.0, 1, 2.1]), "final_return", floor=1.0)
+    assert row == {"outcome": "better"}

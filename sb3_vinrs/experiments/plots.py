@@ -99,7 +99,7 @@ def plot_improvement(headlines: pd.DataFrame, path: Path) -> None:
             axes.barh(places, np.nan_to_num(ratio - 1), left=1, color=colours, height=0.65)
             axes.hlines(places, low, high, color="black", linewidth=1)
             for place in places[np.isnan(ratio)]:
-                axes.text(1.03, place, "baseline no better than random", va="center", color="grey")
+                axes.text(1.03, place, "baseline near random", va="center", color="grey")
             axes.axvline(1, color="black", linewidth=0.8)
             names = [
                 f"{row.task} ({'steps' if row.metric == 'steps_to_solve' else 'return'})" for row in rows.itertuples()

@@ -42,8 +42,9 @@ def _against(ours: np.ndarray, theirs: np.ndarray, metric: str, floor: float) ->
     row: dict = {"outcome": outcome if min(len(ours), len(theirs)) >= _FEWEST_SEEDS else "too few seeds"}
     if metric in RETURNS:
         ours, theirs = ours - floor, theirs - floor
-    if iqm(theirs) > 0:  # A ratio to a baseline that is no better than chance means nothing.
-        ratio = estimate([ours, theirs], lambda top, bottom: top / np.maximum(bottom, 1e-9 * iqm(theirs)))
+    base = estimate([theirs])
+    if np.fmin(base.value, base.low) > 0:  # A ratio to a baseline that may be no better than chance means nothing.
+        ratio = estimate([ours, theirs], lambda top, bottom: top / np.maximum(bottom, 1e-9 * base.value))
         row |= {"ratio": ratio.value, "ratio_low": ratio.low, "ratio_high": ratio.high}
     return row
 
