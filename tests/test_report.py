@@ -44,6 +44,7 @@ def test_figures_and_verdicts_against_the_best_baseline(tmp_path):
     assert summary.loc["ours", "steps_per_second"].iqm == 100
     assert "ours is better than strong in steps to solve: 2x" in text
     assert "slow is worse than strong" in text and "weak is worse" not in text
+    assert "the settings of ours and strong differ in n_epochs\n" in text
     assert "no clear difference between same and strong" in text
     for name in ("learning_curves", "cumulative_steps", "improvement"):
         assert matplotlib.image.imread(tmp_path / f"report/{name}.png").std() > 0

@@ -104,6 +104,16 @@ def verdicts(runs: pd.DataFrame, headlines: pd.DataFrame) -> list[str]:
     return lines
 
 
+def differences(tasks: list[TaskPlan], headlines: pd.DataFrame) -> list[str]:
+    """Two zoo entries may differ in more than the algorithm, and then the verdict is about all of it."""
+    lines, jobs = [], {task.name: task.jobs for task in tasks}
+    for row in headlines.itertuples():
+        ours, theirs = (jobs[row.task][name][0].hyperparams for name in (row.variant, row.baseline))
+        if keys := sorted(key for key in ours | theirs if ours.get(key) != theirs.get(key)):
+            lines.append(f"{row.task}: the settings of {row.variant} and {row.baseline} differ in {', '.join(keys)}")
+    return lines
+
+
 def print_report(console: Console, tasks: list[TaskPlan], runs: pd.DataFrame, summary: pd.DataFrame) -> None:
     for task in tasks:
         console.print(task_table(task, runs, summary))
@@ -111,5 +121,6 @@ def print_report(console: Console, tasks: list[TaskPlan], runs: pd.DataFrame, su
         f"CRASHED {run.task}, {run.variant}, seed {run.seed}: {run.error} (log in {run.folder})"
         for run in runs.dropna(subset="error").itertuples()
     ]
-    for line in [_LEGEND, "", *crashes, *verdicts(runs, headline_rows(tasks, runs, summary))]:
+    headlines = headline_rows(tasks, runs, summary)
+    for line in [_LEGEND, *differences(tasks, headlines), "", *crashes, *verdicts(runs, headlines)]:
         console.print(Text(line), soft_wrap=True)
