@@ -115,10 +115,11 @@ def _suite(args: argparse.Namespace) -> Suite:
 
 def _compare(args: argparse.Namespace) -> int:
     from sb3_vinrs.experiments.comparison import compare
+    from sb3_vinrs.experiments.plan import folder_name
 
     if args.workers is not None and args.workers < 1:
         raise UsageError(f"--workers must be at least 1, not {args.workers}")
-    name = args.suite.stem if args.suite else re.sub(r"[^\w.-]", "-", args.env)
+    name = args.suite.stem if args.suite else folder_name(args.env)
     parameters = _pairs(args.cluster_params)
     result = compare(_suite(args), args.output, args.workers, args.device, args.cluster, parameters, name)
     return int(result.runs.error.notna().any())

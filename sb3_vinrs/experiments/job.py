@@ -1,11 +1,13 @@
 """One run: all that decides its result, and the file that holds that result."""
 
+import io
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from sb3_vinrs.experiments.episodes import Episodes, Goal
+from sb3_vinrs.storage import write_whole
 
 
 @dataclass
@@ -47,10 +49,8 @@ class Job:
         return self.result_file.exists()
 
     def save(self, result: Result) -> None:
-        # Renamed into place, so that a kill cannot leave half a result that counts as finished.
-        partial = self.result_file.with_suffix(".partial")
-        partial.write_text(json.dumps({"format": 1, **asdict(result)}))
-        partial.replace(self.result_file)
+        # Whole, so that a kill cannot leave half a result that counts as finished.
+        write_whole(self.result_file, io.BytesIO(json.dumps({"format": 1, **asdict(result)}).encode()))
 
     def load(self) -> Result:
         saved = json.loads(self.result_file.read_bytes())

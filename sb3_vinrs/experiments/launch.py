@@ -12,7 +12,7 @@ import cloudpickle
 import submitit
 
 from sb3_vinrs.experiments import worker
-from sb3_vinrs.experiments.errors import UsageError
+from sb3_vinrs.experiments.errors import UsageError, one_line
 from sb3_vinrs.experiments.job import Job
 
 
@@ -62,7 +62,7 @@ def run_on_cluster(jobs: list[Job], folder: Path, cluster: str, parameters: dict
         executor = submitit.AutoExecutor(folder, cluster=cluster)
         executor.update_parameters(**{"name": "sb3-vinrs", "timeout_min": 24 * 60} | parameters)
     except (RuntimeError, NameError, ValueError, AssertionError) as error:
-        raise UsageError(f"cannot submit to {cluster}: {' '.join(str(error).split())[:300]}") from error
+        raise UsageError(f"cannot submit to {cluster}: {one_line(error)[:300]}") from error
     submitted = executor.map_array(worker.execute, [cloudpickle.dumps(job) for job in jobs])
     job_of = {remote.job_id: job for remote, job in zip(submitted, jobs, strict=True)}
     try:

@@ -13,7 +13,7 @@ from rl_zoo3.utils import ALGOS
 
 from sb3_vinrs.algorithms import constructor_keywords
 from sb3_vinrs.experiments.episodes import Goal
-from sb3_vinrs.experiments.errors import UsageError, unknown
+from sb3_vinrs.experiments.errors import UsageError, one_line, unknown
 from sb3_vinrs.experiments.fingerprint import fingerprint
 from sb3_vinrs.experiments.job import Job
 from sb3_vinrs.experiments.manager import EntryManager, env_spec, import_packages, read_entry
@@ -37,6 +37,10 @@ class TaskPlan:
         return [self.random_job, *(job for jobs in self.jobs.values() for job in jobs)]
 
 
+def folder_name(env: str) -> str:
+    return re.sub(r"[^\w.-]", "-", env)
+
+
 def plan(suite: Suite, output: Path, device: str = "auto") -> list[TaskPlan]:
     import_packages(suite.gym_packages)
     plans = []
@@ -46,7 +50,7 @@ def plan(suite: Suite, output: Path, device: str = "auto") -> list[TaskPlan]:
         except UsageError:
             raise
         except Exception as error:  # Config files, wrappers and environments are the user's code.
-            raise UsageError(f"{name}: {type(error).__name__}: {' '.join(str(error).split())}") from error
+            raise UsageError(f"{name}: {type(error).__name__}: {one_line(error)}") from error
     return plans
 
 
@@ -65,7 +69,7 @@ def _plan_task(suite: Suite, name: str, task: Task, runs: Path, device: str) -> 
         # Names are left out, so that renaming a task or a variant keeps its runs.
         identity = [ALGOS[variant.algo], spec.id, spec.entry_point, spec.kwargs, spec.max_episode_steps, entry]
         digest = fingerprint([*identity, vars(stop_at), device, [version(library) for library in _LIBRARIES]])
-        folder = runs / re.sub(r"[^\w.-]", "-", task.env) / f"{variant.algo}-{digest}"
+        folder = runs / folder_name(task.env) / f"{variant.algo}-{digest}"
         jobs[label] = [
             Job(variant.algo, task.env, entry, seed, stop_at, suite.gym_packages, device, folder / f"seed-{seed}")
             for seed in range(suite.first_seed, suite.first_seed + suite.seeds)

@@ -11,7 +11,7 @@ from stable_baselines3.common.utils import check_for_correct_spaces
 from stable_baselines3.common.vec_env import VecEnv, unwrap_vec_normalize
 
 from sb3_vinrs.algorithms import A2CVINRS, PPOVINRS, ShapedAlgorithm
-from sb3_vinrs.experiments.errors import UsageError
+from sb3_vinrs.experiments.errors import UsageError, one_line
 from sb3_vinrs.experiments.manager import EntryManager, env_spec, import_packages
 
 
@@ -45,7 +45,7 @@ def open_run(
             vec_env, _ = EntryManager("ppo", env, entry, trained_agent=str(model_file)).single_env()
         check_for_correct_spaces(vec_env, model.observation_space, model.action_space)
     except Exception as error:  # The file and the environment are the user's.
-        raise UsageError(f"cannot open {model_file} on {env}: {' '.join(str(error).split())[:300]}") from error
+        raise UsageError(f"cannot open {model_file} on {env}: {one_line(error)[:300]}") from error
     if (normalizer := unwrap_vec_normalize(vec_env)) is not None:
         normalizer.training = False
     return model, vec_env

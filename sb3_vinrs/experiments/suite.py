@@ -15,7 +15,7 @@ from pydantic import (
 )
 from ruamel.yaml import YAML, YAMLError
 
-from sb3_vinrs.experiments.errors import UsageError, unknown
+from sb3_vinrs.experiments.errors import UsageError, one_line, unknown
 
 _Names = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 
@@ -79,7 +79,7 @@ def parse_yaml(source: str | Path) -> Any:
     try:
         return YAML(typ="safe", pure=True).load(source)
     except (OSError, YAMLError) as error:
-        raise UsageError(f"cannot read {source}: {' '.join(str(error).split('To suppress')[0].split())}") from error
+        raise UsageError(f"cannot read {source}: {one_line(str(error).split('To suppress')[0])}") from error
 
 
 def make_suite(fields: Any, origin: str = "the comparison") -> Suite:

@@ -13,6 +13,7 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.utils import set_random_seed
 
 from sb3_vinrs.experiments.episodes import WINDOW, Episodes, Goal
+from sb3_vinrs.experiments.errors import one_line
 from sb3_vinrs.experiments.job import Job, Result
 from sb3_vinrs.experiments.manager import EntryManager, import_packages
 
@@ -93,4 +94,4 @@ def execute(pickled_job: bytes) -> None:
         job.save((_play_at_random if job.random_policy else _train)(manager, job))
     except Exception as error:
         traceback.print_exc()
-        print(f"{type(error).__name__}: {' '.join(str(error).split())}", flush=True)
+        print(f"{type(error).__name__}: {one_line(error)}", flush=True)
