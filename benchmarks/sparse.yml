@@ -27,3 +27,4 @@ tasks:
   RedBlueDoors-6x6: {env: MiniGrid-RedBlueDoors-6x6-v0, steps: 2e5, threshold: 0.8, params: *same-view}
   MountainCar: {env: MountainCar-v0, steps: 2e5, threshold: -130}
   Acrobot: {env: Acrobot-v1, steps: 1e5, threshold: -100}
+  MultiRoom-N4-S5: {env: MiniGrid-MultiRoom-N4-S5-v0, steps: 1e6, threshold: 0.5, params: *same-view}
