@@ -8,6 +8,7 @@ variants:
   bonus alone: &with-callback
     {algo: ppo, conf_file: sb3_vinrs.zoo.configs.ppo_vinrs, params: {callback: benchmarks.ablations.BonusAlone}}
   scrambled VIN: {<<: *with-callback, params: {callback: benchmarks.ablations.ScrambledOutput}}
+  Eq. 6 labels: {<<: *with-callback, params: {callback: benchmarks.ablations.ProductLabels}}
   graph reset: {<<: *with-callback, params: {callback: benchmarks.ablations.GraphReset}}
   no bonus: {algo: ppo_vinrs, params: {exploration: 0}}
   no network: {algo: ppo_vinrs, params: {potential: messages}}

@@ -1,8 +1,12 @@
 """The callback with one part taken out, for the zoo's ``callback`` key."""
 
+import copy
+from dataclasses import replace
+
 import numpy as np
 
 from sb3_vinrs import VINRSShapingCallback
+from sb3_vinrs.graph.messages import Backward, forward_messages, optimality
 from sb3_vinrs.potentials.base import Labels, Potential, Scores, States
 
 
@@ -29,6 +33,34 @@ class _Scrambled(Potential):
 
     def fit(self, labels: Labels, transitions: int) -> dict[str, float]:
         return self.inner.fit(labels, transitions)
+
+
+class _FittedToProduct(Potential):
+    """Fitted to Eq. 6's product of the forward and backward messages, on the scale of the backward ones."""
+
+    def __init__(self, inner: Potential) -> None:
+        self.inner = inner
+
+    def __call__(self, states: States) -> Scores:
+        return self.inner(states)
+
+    def fit(self, labels: Labels, transitions: int) -> dict[str, float]:
+        chain, backward = labels.chain, labels.backward.choice
+        product = optimality(forward_messages(chain, labels.gamma, 128), backward)
+        choice = backward.min() + np.ptp(backward) * product / (product.max() or 1.0)
+        state = np.bincount(chain.node, chain.behaviour * choice, len(chain.visits))
+        # One more visit each, so that no state is labelled again along its path; and priors that may be overwritten.
+        graph, nodes = copy.copy(labels.graph), labels.graph.nodes
+        graph.nodes = nodes | {"visits": nodes["visits"] + 1, "prior": nodes["prior"].copy()}
+        messages = Backward(state, choice, choice - state[chain.node])
+        return self.inner.fit(replace(labels, graph=graph, backward=messages), transitions)
+
+
+class ProductLabels(VINRSShapingCallback):
+    def _on_training_start(self) -> None:
+        super()._on_training_start()
+        assert self.shaper is not None
+        self.shaper.potential = _FittedToProduct(self.shaper.potential)
 
 
 class BonusAlone(VINRSShapingCallback):

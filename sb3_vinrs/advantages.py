@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sb3_vinrs.graph.messages import trace
 from sb3_vinrs.rollout import Rollout
 
 
@@ -9,15 +10,6 @@ def shaping_reward(phi: np.ndarray, next_phi: np.ndarray, terminated: np.ndarray
     """Eq. 10. The potential is 0 after a termination, because any other value would pay for ending an episode there.
     After a truncation it is not: the task would have gone on."""
     return gamma * np.where(terminated, 0.0, next_phi) - phi
-
-
-def trace(rewards: np.ndarray, done: np.ndarray, decay: float) -> np.ndarray:
-    """Each step's reward plus the decayed later ones of its episode."""
-    traced = rewards.astype(float)
-    carry = decay * ~done
-    for step in reversed(range(len(traced) - 1)):
-        traced[step] += carry[step] * traced[step + 1]
-    return traced
 
 
 def printed_advice(phi: np.ndarray, mean_next_phi: np.ndarray, rollout: Rollout) -> np.ndarray:

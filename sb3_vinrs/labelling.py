@@ -43,7 +43,7 @@ def add_edges(
         sources.ravel(),
         actions.reshape(sources.size, -1),
         rollout.rewards.ravel(),
-        np.where(rollout.terminated, END, targets).ravel(),
+        targets.ravel(),
         starts.ravel(),
     )
 
@@ -53,7 +53,8 @@ def add_rollout(graph: TransitionGraph, layout: Layout, rollout: Rollout) -> Vis
     observations = take(rollout.observations, rows)
     nodes, new = graph.add_states(keys, lambda unseen: pack(layout, take(observations, unseen)))
     here, there = place[rollout.state], place[rollout.next_state]
-    edges = add_edges(graph, rollout, nodes[here], rollout.actions, nodes[there])
+    edges = add_edges(graph, rollout, nodes[here], rollout.actions, np.where(rollout.terminated, END, nodes[there]))
+    graph.nodes["policy"][nodes[here]] = rollout.policy_features
     return Visit(States(observations, take(graph.features, nodes), nodes), keys, new, here, there, edges)
 
 
@@ -92,7 +93,7 @@ def value_labels(graph: TransitionGraph, rollout: Rollout, visit: Visit, guess: 
         chain, gamma, sweeps_for(rollout), greed=GREED, prior=prior, prior_visits=guess_visits, start_from=value
     )
     value[:] = backward.state
-    return Labels(graph, chain, backward, visit.edges)
+    return Labels(graph, chain, backward, visit.edges, gamma)
 
 
 def optimality_labels(graph: TransitionGraph, rollout: Rollout, visit: Visit) -> Labels:
@@ -100,4 +101,4 @@ def optimality_labels(graph: TransitionGraph, rollout: Rollout, visit: Visit) ->
     chain, gamma = Chain(graph), min(rollout.gamma, _LARGEST_GAMMA)
     backward = backward_messages(chain, gamma, _FULL_SWEEPS)
     product = optimality(forward_messages(chain, gamma, _FULL_SWEEPS), backward.choice)
-    return Labels(graph, chain, backward, visit.edges, product)
+    return Labels(graph, chain, backward, visit.edges, gamma, product)

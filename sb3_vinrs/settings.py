@@ -21,7 +21,8 @@ class Settings:
     :param potential: ``"vin"``, ``"messages"`` (the labels, with no network), or a function from a batch of
         observations to a batch of numbers
     :param exploration: starting weight of the exploration bonus; 0 turns it off
-    :param fit_steps: gradient steps in a fit, for each 1,024 transitions collected since the last one
+    :param fit_steps: gradient steps in a fit, for each 1,024 transitions collected since the last one; by default
+        16 where observations hold an image, and 32 otherwise
     :param graph_size: most states that the graph holds; by default 32,768, or four rollouts if that is more
     """
 
@@ -32,7 +33,7 @@ class Settings:
     train_every: int = 1
     potential: str | Callable[[Any], Any] = "vin"
     exploration: float = 2.0
-    fit_steps: int = 16
+    fit_steps: int | None = None
     graph_size: int | None = None
 
     @classmethod
@@ -61,7 +62,7 @@ class Settings:
             _require(isinstance(value, Real) and 0 <= float(value) < math.inf, name, value, "a number from 0 up")
         for name, least in {"vi_iterations": 0, "train_every": 1, "fit_steps": 1, "graph_size": 1}.items():
             value = getattr(self, name)
-            if value is not None or name != "graph_size":
+            if value is not None or name not in ("fit_steps", "graph_size"):
                 whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
                 _require(whole and value >= least, name, value, f"a whole number from {least} up")
                 object.__setattr__(self, name, int(value))  # YAML users write 1e5.

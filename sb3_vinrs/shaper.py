@@ -1,6 +1,6 @@
 """Algorithm 2: from a rollout to the advantages that the policy is trained on."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,11 +13,13 @@ from sb3_vinrs.graph.identity import row_keys
 from sb3_vinrs.graph.transitions import MAX_NODES, TransitionGraph
 from sb3_vinrs.labelling import Visit, add_rollout, optimality_labels, value_labels
 from sb3_vinrs.potentials.actions import ActionBasis
+from sb3_vinrs.potentials.advice_network import AdviceNetwork
 from sb3_vinrs.potentials.base import Labels, Potential, Scores, States
 from sb3_vinrs.potentials.function import FunctionPotential
 from sb3_vinrs.potentials.inputs import Layout, Part, as_batch, pack
-from sb3_vinrs.potentials.network import AdviceNetwork, PaperNetwork
+from sb3_vinrs.potentials.paper_network import PaperNetwork
 from sb3_vinrs.potentials.table import TablePotential
+from sb3_vinrs.redistribution import Redistribution
 from sb3_vinrs.rollout import Rollout
 from sb3_vinrs.settings import Settings
 
@@ -52,8 +54,9 @@ class Shaper:
         self.settings, self.layout, self.basis, self.device = settings, layout, basis, device
         self.rng = np.random.default_rng(seed)
         size = settings.graph_size or _DEFAULT_GRAPH_SIZE
-        self.graph = TransitionGraph(size, np.inf if settings.as_printed else _REMEMBERED_VISITS)
-        self.bonus = ExplorationBonus(layout, basis, TransitionGraph(size, _REMEMBERED_VISITS))
+        self.graph = TransitionGraph(size, np.inf if settings.as_printed else _REMEMBERED_VISITS, basis.size)
+        self.bonus = ExplorationBonus(layout, basis, self.graph, self.rng)
+        self.redistribution = Redistribution(layout, basis.size)
         self.potential = self._make_potential()
         self.progress = _Progress()
         self.metrics: dict[str, float] = {}
@@ -72,11 +75,13 @@ class Shaper:
             self.graph.clear()
         self.progress.rollouts += 1
         self.progress.episodes += rollout.done.sum() + rollout.done.size / 1000  # Endless episodes count too.
-        visit = add_rollout(self.graph, self.layout, rollout)
+        earned = rollout if self.settings.as_printed else replace(rollout, rewards=self.redistribution.rewards(rollout))
+        visit = add_rollout(self.graph, self.layout, earned)
         self.metrics = {"graph_nodes": self.graph.n_nodes, "graph_edges": self.graph.n_edges}
+        self.metrics["moved_rewards"] = float(np.mean(earned.rewards != rollout.rewards))
         critic = rollout.advantages
 
-        shaped, trust = (self._advise_as_printed if self.settings.as_printed else self._advise)(rollout, visit)
+        shaped, trust = (self._advise_as_printed if self.settings.as_printed else self._advise)(earned, visit)
         advice_weight = (1 - alpha) * trust
         advantages = blend(critic, shaped, 1 - advice_weight)
 
@@ -143,9 +148,8 @@ class Shaper:
         size = self.settings.graph_size or max(_DEFAULT_GRAPH_SIZE, 4 * transitions)
         if size < states:
             raise ValueError(f"A rollout can hold {states} states, but graph_size is {size}. Raise graph_size.")
-        needed = size * (
-            300 + sum(np.prod(part.stored_shape) * part.stored_dtype.itemsize for part in self.layout.values())
-        )
+        stored = sum(np.prod(part.stored_shape) * part.stored_dtype.itemsize for part in self.layout.values())
+        needed = size * (300 + 4 * self.basis.size + stored)
         if needed > psutil.virtual_memory().total or size > MAX_NODES:
             raise ValueError(
                 f"A graph of {size} states would take {needed / 1e9:.1f} GB; the limits are this machine's "
@@ -164,6 +168,7 @@ class Shaper:
             "progress": asdict(self.progress),
             "graph": self.graph.state(),
             "bonus": self.bonus.state(),
+            "redistribution": self.redistribution.state(),
             "potential": self.potential.state(),
         }
 
@@ -176,6 +181,7 @@ class Shaper:
         shaper.progress = _Progress(**state["progress"])
         shaper.graph.load_state(state["graph"])
         shaper.bonus.load_state(state["bonus"])
+        shaper.redistribution.load_state(state["redistribution"])
         if all(state["settings"][name] == getattr(settings, name) for name in ("preset", "potential")):
             shaper.potential.load_state(state["potential"])
         return shaper

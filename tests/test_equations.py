@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 import torch as th
 
-from sb3_vinrs.advantages import blend, look_ahead_advice, printed_advice, rescale, shaping_reward, trace
+from sb3_vinrs.advantages import blend, look_ahead_advice, printed_advice, rescale, shaping_reward
+from sb3_vinrs.graph.messages import trace
 from sb3_vinrs.potentials.losses import base_loss, recursive_loss, total_loss
 from sb3_vinrs.potentials.vin import ValueIteration
 
@@ -20,13 +21,12 @@ def column(*values):
 def test_hand_set_kernels_do_true_value_iteration(iterations):
     height, width, gamma, moves = 5, 7, 0.9, [(-1, 0), (1, 0), (0, -1), (0, 1)]
     rewards = np.random.default_rng(0).normal(size=(2, height, width))
-    planner = ValueIteration((height, width), reward_channels=1, moves=4, iterations=iterations)
+    planner = ValueIteration((height, width), moves=4, iterations=iterations)
     with th.no_grad():
-        planner.reward_kernel.weight.zero_()[:, 0, 1, 1] = 1
         planner.transition_kernel.zero_()
         for move, (down, right) in enumerate(moves):
             planner.transition_kernel[move, 1 + down, 1 + right] = gamma
-        planned = planner(th.tensor(rewards[:, None], dtype=th.float32)).numpy()
+        planned = planner(th.tensor(rewards).float().permute(1, 2, 0).expand(4, -1, -1, -1)).permute(3, 0, 1, 2).numpy()
 
     value, q = np.zeros_like(rewards), np.zeros_like(planned)
     for _ in range(iterations + 1):

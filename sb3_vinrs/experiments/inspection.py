@@ -112,16 +112,14 @@ def _plot_maps(shaper: Shaper, episode: _Episode, path: Path) -> bool:
     observations = take(episode.observations, steps)
     frames = shaper.layout[images[0]].channels_first(observations[images[0]])
     with th.no_grad():
-        reward_maps, q = shaper.potential.network.maps(shaper.potential.tensors(pack(shaper.layout, observations)))
-        # The reward map has several channels. What they add to the best move is the reward that planning sees.
-        rewards = shaper.potential.network.planner.reward_kernel(reward_maps).amax(1).cpu()
+        rewards, q = shaper.potential.network.maps(shaper.potential.tensors(pack(shaper.layout, observations)))
     with panels(path, 9, (2.7, 2.2)) as (figure, all_axes):
         for row, step in enumerate(steps):
             frame, *maps = all_axes[3 * row : 3 * row + 3]
             frame.imshow(_picture(frames[row]))
             frame.set_title(f"observation, step {step}")
-            for axes, name, values in zip(maps, ("reward", "value"), (rewards[row], q[row].amax(0).cpu()), strict=True):
-                figure.colorbar(axes.imshow(values), ax=axes, shrink=0.85)
+            for axes, name, values in zip(maps, ("reward", "value"), (rewards[row], q[row]), strict=True):
+                figure.colorbar(axes.imshow(values.amax(0).cpu()), ax=axes, shrink=0.85)
                 axes.set_title(f"{name} map")
         for axes in all_axes:
             axes.set_axis_off()

@@ -88,6 +88,15 @@ def backward_messages(
     return Backward(state, choice, choice - baseline[chain.node])
 
 
+def trace(rewards: np.ndarray, done: np.ndarray, decay: float) -> np.ndarray:
+    """The backward message along a path: each step's reward plus the decayed later ones, up to the next ``done``."""
+    traced = rewards.astype(float)
+    carry = decay * ~done
+    for step in reversed(range(len(traced) - 1)):
+        traced[step] += carry[step] * traced[step + 1]
+    return traced
+
+
 def forward_messages(chain: Chain, gamma: float, sweeps: int) -> np.ndarray:
     """(choice,) the discounted chance of being made, from the starts."""
     inflow = chain.dynamics.T.tocsr()

@@ -23,10 +23,11 @@ class TransitionGraph:
     :param capacity: most nodes; it holds twice as many edges
     :param memory: about how many of a state's latest visits its counts reflect, so that they follow a changing policy
         or task
+    :param policy_size: how many numbers describe what the policy would do in a state
     """
 
-    def __init__(self, capacity: int, memory: float = np.inf) -> None:
-        self.capacity, self.memory = capacity, memory
+    def __init__(self, capacity: int, memory: float = np.inf, policy_size: int = 0) -> None:
+        self.capacity, self.memory, self.policy_size = capacity, memory, policy_size
         self.clear()
 
     def clear(self) -> None:
@@ -41,6 +42,7 @@ class TransitionGraph:
             "visits": np.zeros(slots),
             "prior": np.zeros(slots),
             "value": np.zeros(slots),
+            "policy": np.zeros((slots, self.policy_size), np.float32),
         }
         self.features: Arrays = {}
         self.edges: Arrays = {"key": np.zeros(0, np.uint64)}

@@ -63,6 +63,12 @@ class ActionBasis:
         """(..., size) to the (..., dimension) knot with the most weight."""
         return np.stack([part.argmax(-1) for part in np.split(weights, np.cumsum(self.knots)[:-1], axis=-1)], axis=-1)
 
+    def tilted(self, weights: np.ndarray, logits: np.ndarray) -> np.ndarray:
+        """(state, size) weights times e to the logits, summing to 1 in each dimension. A weight of 0 stays 0."""
+        edges = np.cumsum(self.knots) - self.knots
+        tilted = weights * np.exp(logits.clip(-30, 30))
+        return tilted / np.add.reduceat(tilted, edges, axis=1).repeat(self.knots, axis=1).clip(min=1e-30)
+
     def best(self, advice: np.ndarray) -> np.ndarray:
         """(state, size) to the (state, dimension) action that is advised most."""
         knot = self.nearest_knots(advice)

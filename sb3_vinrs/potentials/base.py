@@ -40,6 +40,7 @@ class Labels:
     chain: Chain
     backward: Backward
     recent_edges: np.ndarray
+    gamma: float
     optimality: np.ndarray | None = None
 
     @property

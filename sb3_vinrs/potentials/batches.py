@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sb3_vinrs.graph.messages import Chain
+from sb3_vinrs.graph.transitions import END
 
 
 @dataclass
@@ -22,13 +23,14 @@ class Batch:
 
 
 def batch_around(chain: Chain, edges: np.ndarray, rng: np.random.Generator, also: np.ndarray | None = None) -> Batch:
-    """Both ends of each edge, and the nodes in ``also``."""
+    """The states at both ends of each edge, and the nodes in ``also``."""
     first, target = chain.choice_of_edge[edges], chain.target_of_edge[edges]
     options = chain.first_choice[target + 1] - chain.first_choice[target]
     # An edge after which nothing was chosen links to itself, which costs nothing.
     second = np.where(options > 0, chain.first_choice[target] + (rng.random(len(edges)) * options).astype(int), first)
     linked = np.stack([first, second])
-    nodes = np.unique(np.append(chain.node[linked], np.zeros(0, int) if also is None else also))
+    ends = np.append(chain.node[first], target[target != END])
+    nodes = np.unique(ends if also is None else np.append(ends, also))
     counts = chain.first_choice[nodes + 1] - chain.first_choice[nodes]
     owner = np.repeat(np.arange(len(nodes)), counts)
     choices = np.arange(len(owner)) + (chain.first_choice[nodes] - (np.cumsum(counts) - counts))[owner]

@@ -7,8 +7,8 @@ from torch.nn import functional
 
 from sb3_vinrs.potentials.inputs import Layout, Part
 
-_LATENT_GRID = (4, 4)
-_WIDTH = 128
+LATENT_GRID = (4, 4)
+CODE_WIDTH = 128
 # A fit has only a few steps, and Adam moves each weight by about the same amount. A gain makes those moves count more.
 _IMAGE_GAIN, _CODE_GAIN = 3.0, 10.0
 
@@ -62,7 +62,7 @@ class VectorEncoder(nn.Module):
         super().__init__()
         (size,) = part.stored_shape
         self.moments = RunningMoments(size)
-        self.dense = nn.Linear(size, _WIDTH)
+        self.dense = nn.Linear(size, CODE_WIDTH)
 
     def forward(self, vectors: th.Tensor) -> th.Tensor:
         return self.dense(((vectors.float() - self.moments.mean) / (self.moments.variance.sqrt() + 1e-8)).clamp(-5, 5))
@@ -76,7 +76,7 @@ class CategoryEncoder(nn.Module):
     def __init__(self, part: Part) -> None:
         super().__init__()
         sizes = np.array(part.sizes)
-        self.codes = nn.Embedding(int(sizes.sum()), _WIDTH)
+        self.codes = nn.Embedding(int(sizes.sum()), CODE_WIDTH)
         nn.init.normal_(self.codes.weight, std=0.1 / _CODE_GAIN)
         self.register_buffer("offsets", th.as_tensor(sizes.cumsum() - sizes))
 
@@ -85,8 +85,8 @@ class CategoryEncoder(nn.Module):
 
 
 class Encoder(nn.Module):
-    """Images keep their geometry. Other parts have none, so a dense layer lays them out on the grid: on that of the
-    largest image, or on a small latent one. The parts' maps add up."""
+    """Images keep their geometry. Other parts have none, so a dense layer lays them out on the grid of the largest
+    image, and the parts' maps add up. Without any image, the result is a flat code."""
 
     def __init__(self, layout: Layout, channels: int) -> None:
         super().__init__()
@@ -98,9 +98,10 @@ class Encoder(nn.Module):
             for part in layout.values()
         )
         grids = [part.grid for part in self.parts if isinstance(part, ImageEncoder)]
-        self.grid = max(grids, key=np.prod, default=_LATENT_GRID)
-        if len(grids) < len(layout):
-            self.lay_out = nn.Linear(_WIDTH, channels * self.grid[0] * self.grid[1])
+        self.grid = max(grids, key=np.prod, default=LATENT_GRID)
+        self.has_images = bool(grids)
+        if 0 < len(grids) < len(layout):
+            self.lay_out = nn.Linear(CODE_WIDTH, channels * self.grid[0] * self.grid[1])
 
     def observe(self, features: dict[str, th.Tensor]) -> None:
         for key, part in zip(self.keys, self.parts, strict=True):
@@ -116,6 +117,9 @@ class Encoder(nn.Module):
         ]
         if codes := [code for code in encoded if code.dim() == 2]:
             # A sine tells nearby states apart, such as the two sides of a wall, in far fewer steps than a ReLU.
-            flat = self.lay_out((2 * sum(codes[1:], codes[0])).sin())
+            code = (2 * sum(codes[1:], codes[0])).sin()
+            if not maps:
+                return code
+            flat = self.lay_out(code)
             maps.append(flat.view(len(flat), *self.grid, -1).permute(0, 3, 1, 2))
         return functional.leaky_relu(sum(maps[1:], maps[0]), 0.2)

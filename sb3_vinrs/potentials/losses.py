@@ -18,3 +18,8 @@ def recursive_loss(potential: th.Tensor, links: th.Tensor) -> th.Tensor:
 def total_loss(base: th.Tensor, recursive: th.Tensor, eta: float) -> th.Tensor:
     """Eq. 7."""
     return base + eta * recursive
+
+
+def squared_loss(errors: th.Tensor, weights: th.Tensor) -> th.Tensor:
+    """Eq. 8 for a number that is no probability."""
+    return (weights * errors.square()).sum() / weights.sum().clamp(min=1e-12) / 2
