@@ -22,7 +22,7 @@ class Settings:
         observations to a batch of numbers
     :param exploration: starting weight of the exploration bonus; 0 turns it off
     :param fit_steps: gradient steps in a fit, for each 1,024 transitions collected since the last one; by default
-        16 where observations hold an image, and 32 otherwise
+        32 where observations hold a vector and no image, and 16 otherwise
     :param graph_size: most states that the graph holds; by default 32,768, or four rollouts if that is more
     """
 

@@ -33,6 +33,9 @@ class NetworkPotential(Potential):
             self.network = self._build(layout).to(device)
         # Short memories, because the labels change with every rollout.
         self.optimizer = th.optim.Adam(self.network.parameters(), lr=3e-3, betas=(0.7, 0.99), fused=True)
+        # Vectors take more steps to tell nearby states apart, and have no convolution to make steps costly.
+        kinds = {part.kind for part in layout.values()}
+        self.fit_steps = settings.fit_steps or (32 if "vector" in kinds and "image" not in kinds else 16)
         self.scales: dict[str, float] = {}
 
     @abstractmethod
@@ -59,8 +62,7 @@ class NetworkPotential(Potential):
         self.network.encoder.observe(self.tensors(take(labels.graph.features, recent)))
         draw_losses = self._objective(labels)
         history = []
-        steps = self.settings.fit_steps or (16 if self.network.encoder.has_images else 32)  # Convolutions cost more.
-        for _ in range(math.ceil(steps * transitions / 1024)):
+        for _ in range(math.ceil(self.fit_steps * transitions / 1024)):
             base, recursive = draw_losses()
             self.optimizer.zero_grad()
             total_loss(base, recursive, self.settings.eta).backward()
