@@ -1,12 +1,16 @@
-"""Steps as they were before VecNormalize, whose drifting statistics would keep equal states from merging."""
+"""Steps as the shaper reads them: through a camera if there is one, and from before VecNormalize, whose drifting
+statistics would keep equal states from merging."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from gymnasium import spaces
 from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper, VecFrameStack, VecNormalize
 from stable_baselines3.common.vec_env.stacked_observations import StackedObservations
 
+from sb3_vinrs.envs.camera import FRAMES_KEY, Camera
 from sb3_vinrs.rollout import Observations
 
 
@@ -99,12 +103,51 @@ class UnnormalizedSteps(RawSteps):
         vars(self.normalizer.venv).pop("step_wait", None)
 
 
+class CameraSteps(RawSteps):
+    """The rewards of ``inner``, with each ``Camera``'s frames as the observations."""
+
+    def __init__(self, env: VecEnv, inner: RawSteps) -> None:
+        self.env, self.inner = env, inner
+        self.space = spaces.Box(0, 255, env.get_attr(FRAMES_KEY, 0)[0].shape, np.uint8)
+
+    @property
+    def reward_scale(self) -> float:
+        return self.inner.reward_scale
+
+    def first_observations(self, policy_observations: Any) -> Observations:
+        self.inner.first_observations(policy_observations)
+        return copy_parts(self.env.get_attr(FRAMES_KEY))
+
+    def latest(self, step: dict[str, Any]) -> RawStep:
+        if not all(FRAMES_KEY in info for info in step["infos"]):
+            raise ValueError(f"A step's info lacks {FRAMES_KEY!r}. Put Camera outside the wrapper that drops it.")
+        frames, last = [info[FRAMES_KEY] for info in step["infos"]], {}
+        for env in np.flatnonzero(step["dones"]).tolist():
+            last[env], frames[env] = copy_parts(frames[env]), self.env.get_attr(FRAMES_KEY, env)[0]
+        return RawStep(copy_parts(frames), self.inner.latest(step).rewards, last)
+
+    def attach(self) -> None:
+        self.inner.attach()
+
+    def detach(self) -> None:
+        self.inner.detach()
+
+
 def _own_copy(info: dict) -> dict:
     last = info.get("terminal_observation")
     return {} if last is None else {"terminal_observation": dict(last) if isinstance(last, dict) else last}
 
 
 def raw_steps_of(env: VecEnv) -> RawSteps:
+    filmed = []
+    with suppress(AttributeError, NotImplementedError):  # Adapters for other simulators have no wrappers to ask about.
+        filmed = env.env_is_wrapped(Camera)
+    if any(filmed) and not all(filmed):
+        raise ValueError("Only some of the environments have a Camera. Put one round every environment.")
+    return CameraSteps(env, _observed_steps(env)) if any(filmed) else _observed_steps(env)
+
+
+def _observed_steps(env: VecEnv) -> RawSteps:
     frames, inner = 1, env
     while isinstance(inner, VecEnvWrapper):
         if isinstance(inner, VecNormalize):
