@@ -17,6 +17,7 @@ _EPISODE_MEMORY = 2048
 _EPISODIC_TRACE = 0.8
 _NOVELTY_GAMMA = 0.9
 _SURPRISE_WEIGHT = 0.15
+_RARE = 0.5  # Of an even chance.
 _OUTWARD_WEIGHT, _OUTWARD_TRACE = 1.5, 0.3
 _DENSITY_SAMPLE, _BANDWIDTH = 256, 0.4  # In standard deviations. A wider kernel leads into corners.
 _FADE_RECENT, _FADE_FOR_GOOD = 10, 2000  # Successes that cut the bonus by a factor of e.
@@ -42,18 +43,27 @@ class ExplorationBonus:
     def update_strength(self, rollout: Rollout, noise: float) -> float:
         """From 1 down to 0. A success is a reward clearly above 0, or an end to steps that each cost something.
 
-        Episodes that end without one bring the bonus back, until there have been so many successes that it is over.
+        Episodes that run out of time bring the bonus back, until there have been so many successes that it is over.
+        A fatal ending does not: exploring would cause more of them, and the bonus would never fade.
         """
         rewards = rollout.rewards
         usual = np.median(rewards)
         won = (rewards > 4 * noise) | (rollout.terminated & (usual < -noise) & (rewards >= usual))
         # Rewards of any other kind give the critic something to learn from as well, so they count a little.
         successes = float(won.sum() + (np.abs(rewards - usual) > 4 * noise).sum() / 500)
-        failures = int((rollout.done & ~won).sum())
+        failures = int((rollout.done & ~rollout.terminated & ~won).sum())
         self.all_successes += successes
         self.recent_successes = min(self.recent_successes * 0.9**failures + successes, 6 * _FADE_RECENT)
         strength = float(np.exp(-self.recent_successes / _FADE_RECENT - self.all_successes / _FADE_FOR_GOOD))
         return strength if strength > 0.01 else 0.0
+
+    def spared(self, rollout: Rollout, noise: float, strength: float) -> np.ndarray:
+        """Penalised steps whose action is rare already. Pushed down further, an action that is wrong in most states
+        would die out before the state where it is right is found."""
+        if self.basis.low is not None:
+            return np.zeros_like(rollout.done)
+        chance = np.where(rollout.action_features > 0, rollout.policy_features / self.basis.uniform, np.inf).min(-1)
+        return (chance < _RARE * strength) & (rollout.rewards < np.median(rollout.rewards) - 4 * noise)
 
     def advantages(self, rollout: Rollout, visit: Visit) -> np.ndarray:
         cells = self._cells(visit)

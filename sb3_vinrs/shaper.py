@@ -88,6 +88,8 @@ class Shaper:
         bonus_strength = self.bonus.update_strength(rollout, self.graph.reward_noise)
         bonus_weight = (1 - alpha) * self.settings.exploration * bonus_strength
         if bonus_weight > 0:
+            spared = self.bonus.spared(rollout, self.graph.reward_noise, bonus_strength)
+            advantages[spared] = advantages[spared].clip(min=np.median(advantages))
             advantages += bonus_weight * rescale(self.bonus.advantages(rollout, visit), critic)
 
         if not np.isfinite(advantages).all():

@@ -91,3 +91,29 @@ def test_shaping_learns_four_rooms_faster_than_ppo():
     shaped, plain = ([goals_reached(algorithm, seed) for seed in range(5)] for algorithm in (PPOVINRS, PPO))
     assert mannwhitneyu(shaped, plain, alternative="greater").pvalue < 0.05
     assert np.median(shaped) > 2 * np.median(plain)
+
+
+class Pit(Corridor):
+    """Action 0 ends the episode with nothing, and action 1 with a reward one time in five."""
+
+    def step(self, action):
+        return self.observe(), float(action == 1 and self.np_random.random() < 0.2), True, False, {}
+
+
+def test_the_bonus_fades_where_most_episodes_must_fail():
+    assert trained(Pit(), 1024).shaping.shaper.metrics["bonus_weight"] == 0
+
+
+class Penalised(Corridor):
+    """Action 0 costs 10, and no reward is ever found."""
+
+    def step(self, action):
+        return self.observe(), -10.0 * (action == 0), False, False, {}
+
+
+def test_a_penalised_action_survives_only_while_the_agent_explores():
+    def chance(exploration):
+        model = trained(Penalised(), 1024, n_epochs=4, learning_rate=3e-3, exploration=exploration)
+        return model.policy.get_distribution(model.policy.obs_to_tensor(STATES[:1])[0]).distribution.probs[0, 0]
+
+    assert chance(0) < 0.01 < 0.05 < chance(2)
