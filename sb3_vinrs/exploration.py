@@ -40,15 +40,18 @@ class ExplorationBonus:
         self.episode = np.zeros(0, np.uint64)
         self.seen_in_episode = np.zeros(0, np.uint64)
 
-    def update_strength(self, rollout: Rollout, noise: float) -> float:
+    def update_strength(self, rollout: Rollout, visit: Visit) -> float:
         """From 1 down to 0. A success is a reward clearly above 0, or an end to steps that each cost something.
 
         Episodes that run out of time bring the bonus back, until there have been so many successes that it is over.
         A fatal ending does not: exploring would cause more of them, and the bonus would never fade.
         """
-        rewards = rollout.rewards
+        rewards, noise = rollout.rewards, self.states.reward_noise
         usual = np.median(rewards)
-        won = (rewards > 4 * noise) | (rollout.terminated & (usual < -noise) & (rewards >= usual))
+        mean, count = (self.states.edges[name][visit.edges].reshape(rewards.shape) for name in ("reward", "count"))
+        # A gamble's prize is within the noise, but its mean over many tries is not.
+        paid = (rewards > 4 * noise) | ((rewards > 0) & (mean * np.sqrt(count) > 4 * noise))
+        won = paid | (rollout.terminated & (usual < -noise) & (rewards >= usual))
         # Rewards of any other kind give the critic something to learn from as well, so they count a little.
         successes = float(won.sum() + (np.abs(rewards - usual) > 4 * noise).sum() / 500)
         failures = int((rollout.done & ~rollout.terminated & ~won).sum())
@@ -57,13 +60,15 @@ class ExplorationBonus:
         strength = float(np.exp(-self.recent_successes / _FADE_RECENT - self.all_successes / _FADE_FOR_GOOD))
         return strength if strength > 0.01 else 0.0
 
-    def spared(self, rollout: Rollout, noise: float, strength: float) -> np.ndarray:
+    def spared(self, rollout: Rollout, strength: float) -> np.ndarray:
         """Penalised steps whose action is rare already. Pushed down further, an action that is wrong in most states
         would die out before the state where it is right is found."""
         if self.basis.low is not None:
             return np.zeros_like(rollout.done)
         chance = np.where(rollout.action_features > 0, rollout.policy_features / self.basis.uniform, np.inf).min(-1)
-        return (chance < _RARE * strength) & (rollout.rewards < np.median(rollout.rewards) - 4 * noise)
+        return (chance < _RARE * strength) & (
+            rollout.rewards < np.median(rollout.rewards) - 4 * self.states.reward_noise
+        )
 
     def advantages(self, rollout: Rollout, visit: Visit) -> np.ndarray:
         cells = self._cells(visit)

@@ -85,10 +85,10 @@ class Shaper:
         advice_weight = (1 - alpha) * trust
         advantages = blend(critic, shaped, 1 - advice_weight)
 
-        bonus_strength = self.bonus.update_strength(rollout, self.graph.reward_noise)
+        bonus_strength = self.bonus.update_strength(rollout, visit)
         bonus_weight = (1 - alpha) * self.settings.exploration * bonus_strength
         if bonus_weight > 0:
-            spared = self.bonus.spared(rollout, self.graph.reward_noise, bonus_strength)
+            spared = self.bonus.spared(rollout, bonus_strength)
             advantages[spared] = advantages[spared].clip(min=np.median(advantages))
             advantages += bonus_weight * rescale(self.bonus.advantages(rollout, visit), critic)
 
