@@ -28,9 +28,11 @@ class ShapedAlgorithm(OnPolicyAlgorithm):
     :ivar shaping: that callback
     """
 
+    shaping_defaults: tuple[tuple[str, Any], ...] = ()
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         reject_unknown(kwargs, constructor_keywords(type(self)))
-        self.shaping = VINRSShapingCallback(**_pop_shaping(kwargs))
+        self.shaping = VINRSShapingCallback(**dict(self.shaping_defaults) | _pop_shaping(kwargs))
         super().__init__(*args, **kwargs)
         if self.env is not None and kwargs.get("_init_setup_model", True):
             self.shaping.prepare(self)
@@ -80,7 +82,8 @@ class ShapedAlgorithm(OnPolicyAlgorithm):
         changes = _pop_shaping(kwargs)
         state = storage.read_state(path)
         model = super().load(path, *args, **kwargs)
-        model.shaping = VINRSShapingCallback(**Settings.override(getattr(model, "shaping_keywords", {}), changes))
+        saved = getattr(model, "shaping_keywords", {}) or dict(cls.shaping_defaults)
+        model.shaping = VINRSShapingCallback(**Settings.override(saved, changes))
         if state is not None:
             model.shaping.shaper = Shaper.from_state(state, model.shaping.settings, model.device)
         return model

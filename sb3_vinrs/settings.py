@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields
 from numbers import Integral, Real
 from typing import Any
 
-POTENTIALS = ("vin", "messages")
+POTENTIALS = ("vin", "gcn", "messages")
 
 
 @dataclass(frozen=True)
@@ -18,8 +18,8 @@ class Settings:
     :param eta: weight of the recursive loss in Eq. 7
     :param vi_iterations: K, value iterations inside the network
     :param train_every: N, rollouts between fits
-    :param potential: ``"vin"``, ``"messages"`` (the labels, with no network), or a function from a batch of
-        observations to a batch of numbers
+    :param potential: ``"vin"``, ``"gcn"``, ``"messages"`` (the labels, with no network), or a function from a batch
+        of observations to a batch of numbers
     :param exploration: starting weight of the exploration bonus; 0 turns it off
     :param fit_steps: gradient steps in a fit, for each 1,024 transitions collected since the last one; by default
         32 where observations hold a vector and no image, and 16 otherwise

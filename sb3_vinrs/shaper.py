@@ -16,6 +16,7 @@ from sb3_vinrs.potentials.actions import ActionBasis
 from sb3_vinrs.potentials.advice_network import AdviceNetwork
 from sb3_vinrs.potentials.base import Labels, Potential, Scores, States
 from sb3_vinrs.potentials.function import FunctionPotential
+from sb3_vinrs.potentials.gcn import GCNPotential
 from sb3_vinrs.potentials.inputs import Layout, Part, as_batch, pack
 from sb3_vinrs.potentials.paper_network import PaperNetwork
 from sb3_vinrs.potentials.table import TablePotential
@@ -66,8 +67,10 @@ class Shaper:
             return FunctionPotential(self.settings.potential, self.basis)
         if self.settings.potential == "messages":
             return TablePotential(self.graph, self.basis)
-        network = PaperNetwork if self.settings.as_printed else AdviceNetwork
-        return network(self.layout, self.basis, self.settings, self.rng, self.device)
+        arguments = self.layout, self.basis, self.settings, self.rng, self.device
+        if self.settings.potential == "gcn":
+            return GCNPotential(self.graph, *arguments)
+        return (PaperNetwork if self.settings.as_printed else AdviceNetwork)(*arguments)
 
     def shape(self, rollout: Rollout, alpha: float) -> np.ndarray:
         """The advantages to train on, shaped (step, environment)."""

@@ -28,3 +28,8 @@ def test_the_example_suite_reads(tmp_path):
 
 def test_every_keyword_is_documented():
     assert Settings.keywords() <= set(re.findall(r"^\| `(\w+)` \|", (DOCS / "usage.md").read_text("utf-8"), re.M))
+
+
+def test_the_example_of_a_comparison_method_runs(capsys):
+    exec(blocks("papers.md", "python")[0].replace("n_steps=256", "n_steps=256, verbose=1"), {})
+    assert "intrinsic_reward" in capsys.readouterr().out

@@ -14,8 +14,9 @@ from sb3_vinrs.collection.raw_steps import raw_steps_of
 from sb3_vinrs.experiments.errors import UsageError
 from sb3_vinrs.experiments.heat_maps import plot_heat_map
 from sb3_vinrs.experiments.style import COLOURS, panels
+from sb3_vinrs.potentials.advice_network import AdviceNetwork
 from sb3_vinrs.potentials.inputs import layout_of, pack
-from sb3_vinrs.potentials.network import NetworkPotential
+from sb3_vinrs.potentials.paper_network import PaperNetwork
 from sb3_vinrs.rollout import Observations, take
 from sb3_vinrs.shaper import Shaper
 
@@ -106,7 +107,7 @@ def _picture(image: np.ndarray) -> np.ndarray:
 
 def _plot_maps(shaper: Shaper, episode: _Episode, path: Path) -> bool:
     images = [key for key, part in shaper.layout.items() if part.kind == "image"]
-    if not images or not isinstance(shaper.potential, NetworkPotential):
+    if not images or not isinstance(shaper.potential, AdviceNetwork | PaperNetwork):
         return False
     steps = np.linspace(0, len(episode.rewards) - 1, 3).astype(int)
     observations = take(episode.observations, steps)

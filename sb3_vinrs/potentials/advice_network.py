@@ -20,7 +20,7 @@ _LINK_WEIGHT = 0.02  # Eq. 9 is written for probabilities, whose squared differe
 _REMEMBERED_PATH_LABELS = 2048
 
 
-class AdviceNetwork(NetworkPotential):
+class AdviceNetwork(NetworkPotential[VIN]):
     """One output for the state's backward message, and one for how much each action adds to it.
 
     The two get separate scales because actions differ by about 1% of the range of values: one regression on their sum

@@ -100,6 +100,7 @@ class Encoder(nn.Module):
         grids = [part.grid for part in self.parts if isinstance(part, ImageEncoder)]
         self.grid = max(grids, key=np.prod, default=LATENT_GRID)
         self.has_images = bool(grids)
+        self.shape = (channels, *self.grid) if grids else (CODE_WIDTH,)
         if 0 < len(grids) < len(layout):
             self.lay_out = nn.Linear(CODE_WIDTH, channels * self.grid[0] * self.grid[1])
 

@@ -1,8 +1,9 @@
-"""The VIN as a potential: the fitting, scoring and saving that both presets share."""
+"""A network as a potential: fitting, scoring and saving."""
 
 import math
 from abc import abstractmethod
 from collections.abc import Callable
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 import torch as th
@@ -11,17 +12,17 @@ from sb3_vinrs.potentials.actions import ActionBasis
 from sb3_vinrs.potentials.base import Labels, Potential, States
 from sb3_vinrs.potentials.inputs import Layout
 from sb3_vinrs.potentials.losses import total_loss
-from sb3_vinrs.potentials.vin import VIN
 from sb3_vinrs.rollout import Observations, take
 from sb3_vinrs.settings import Settings
 
 EDGES_PER_BATCH = 64
 _SCORING_BATCH = 256
 
+Network = TypeVar("Network", bound=th.nn.Module)
 Losses = Callable[[], tuple[th.Tensor, th.Tensor]]
 
 
-class NetworkPotential(Potential):
+class NetworkPotential(Potential, Generic[Network]):
     """The network, its optimiser and the loop of Algorithm 1's lines 16 to 18."""
 
     def __init__(
@@ -39,7 +40,8 @@ class NetworkPotential(Potential):
         self.scales: dict[str, float] = {}
 
     @abstractmethod
-    def _build(self, layout: Layout) -> VIN: ...
+    def _build(self, layout: Layout) -> Network:
+        """A module with an ``encoder``, from stored features to outputs."""
 
     @abstractmethod
     def _objective(self, labels: Labels) -> Losses:
@@ -59,7 +61,8 @@ class NetworkPotential(Potential):
 
     def fit(self, labels: Labels, transitions: int) -> dict[str, float]:
         recent = np.unique(labels.chain.node[labels.chain.choice_of_edge[labels.recent_edges]])
-        self.network.encoder.observe(self.tensors(take(labels.graph.features, recent)))
+        encoder: Any = self.network.encoder
+        encoder.observe(self.tensors(take(labels.graph.features, recent)))
         draw_losses = self._objective(labels)
         history = []
         for _ in range(math.ceil(self.fit_steps * transitions / 1024)):

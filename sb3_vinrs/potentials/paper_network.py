@@ -13,7 +13,7 @@ from sb3_vinrs.potentials.vin import VIN
 from sb3_vinrs.rollout import take
 
 
-class PaperNetwork(NetworkPotential):
+class PaperNetwork(NetworkPotential[VIN]):
     """One probability for each action, tied to Eq. 6 at the rewarding choices and smoothed from there by Eq. 9."""
 
     def _build(self, layout: Layout) -> VIN:

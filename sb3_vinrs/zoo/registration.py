@@ -8,8 +8,10 @@ import inspect
 from typing import Any
 
 from sb3_vinrs.algorithms import A2CVINRS, PPOVINRS
+from sb3_vinrs.baselines import PPOGCN, PPOICM, PPOLIRPG, PPORND
 
-_ALGORITHMS = {"ppo_vinrs": PPOVINRS, "a2c_vinrs": A2CVINRS}
+_SHAPED = {"ppo_vinrs": PPOVINRS, "a2c_vinrs": A2CVINRS, "ppo_gcn": PPOGCN}
+_ALGORITHMS = {**_SHAPED, "ppo_rnd": PPORND, "ppo_icm": PPOICM, "ppo_lirpg": PPOLIRPG}
 
 
 def register() -> None:
@@ -28,13 +30,13 @@ def register_settings() -> None:
     """Give each algorithm its default config and its search space."""
     from rl_zoo3.exp_manager import HYPERPARAMS_CONVERTER, HYPERPARAMS_SAMPLER, ExperimentManager
 
-    from sb3_vinrs.zoo.search import with_shaping
+    from sb3_vinrs.zoo.search import with_bonus, with_shaping
 
     if _ALGORITHMS.keys() <= HYPERPARAMS_SAMPLER.keys():
         return
     for name in _ALGORITHMS:
         base = name.partition("_")[0]
-        HYPERPARAMS_SAMPLER[name] = with_shaping(HYPERPARAMS_SAMPLER[base])
+        HYPERPARAMS_SAMPLER[name] = (with_shaping if name in _SHAPED else with_bonus)(HYPERPARAMS_SAMPLER[base])
         HYPERPARAMS_CONVERTER[name] = HYPERPARAMS_CONVERTER[base]  # It passes on the names that it does not know.
 
     zoo_init = ExperimentManager.__init__
@@ -44,6 +46,6 @@ def register_settings() -> None:
         zoo_init(manager, *args, **kwargs)
         given = inspect.signature(zoo_init).bind(manager, *args, **kwargs).arguments
         if manager.algo in _ALGORITHMS and not given.get("config"):
-            manager.config = f"sb3_vinrs.zoo.configs.{manager.algo}"
+            manager.config = f"sb3_vinrs.zoo.configs.{manager.algo.partition('_')[0]}_vinrs"
 
     ExperimentManager.__init__ = init_with_our_config  # type: ignore[method-assign, assignment]

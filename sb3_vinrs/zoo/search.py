@@ -22,3 +22,16 @@ def with_shaping(sample_base: Sampler) -> Sampler:
         return sample_base(trial, *args) | shaping
 
     return sample
+
+
+def with_bonus(sample_base: Sampler) -> Sampler:
+    """Extend it by the keywords of RND, ICM and LIRPG."""
+
+    def sample(trial: optuna.Trial, *args: Any) -> dict[str, Any]:
+        bonus = {
+            "bonus_scale": trial.suggest_float("bonus_scale", 1e-3, 3.0, log=True),
+            "bonus_learning_rate": trial.suggest_float("bonus_learning_rate", 1e-5, 3e-3, log=True),
+        }
+        return sample_base(trial, *args) | bonus
+
+    return sample
