@@ -76,6 +76,8 @@ class Shaper:
         """The advantages to train on, shaped (step, environment)."""
         if self.settings.as_printed and self._fit_is_due:  # The last rollout ended with a fit.
             self.graph.clear()
+        if self.bonus.reward_is_gone and not self.settings.as_printed:
+            self._start_over()
         self.progress.rollouts += 1
         self.progress.episodes += rollout.done.sum() + rollout.done.size / 1000  # Endless episodes count too.
         earned = rollout if self.settings.as_printed else replace(rollout, rewards=self.redistribution.rewards(rollout))
@@ -101,6 +103,13 @@ class Shaper:
         self.metrics |= {"advice_weight": advice_weight, "bonus_weight": bonus_weight}
         self.metrics["agreement"] = correlation(shaped, critic)
         return advantages
+
+    def _start_over(self) -> None:
+        """The task has changed. Choices that are no longer tried would go on promising its old reward."""
+        self.graph.clear()
+        self.bonus.start_over()
+        self.potential = self._make_potential()
+        self.progress.informed, self.progress.label_agreement = False, 0.0
 
     @property
     def _fit_is_due(self) -> bool:

@@ -117,3 +117,14 @@ def test_a_penalised_action_survives_only_while_the_agent_explores():
         return model.policy.get_distribution(model.policy.obs_to_tensor(STATES[:1])[0]).distribution.probs[0, 0]
 
     assert chance(0) < 0.01 < 0.05 < chance(2)
+
+
+def test_advice_is_dropped_and_the_bonus_returns_when_the_reward_is_gone():
+    env = Corridor(1, limit=4)
+    model = trained(env, 512)
+    assert model.shaping.shaper.metrics["bonus_weight"] == 0
+    env.length, env.reward = 10**6, lambda arrived: 0.0
+    shaper = model.learn(256).shaping.shaper
+    assert not shaper.graph.edges["reward"].any()
+    assert shaper.metrics["advice_weight"] == 0
+    assert shaper.metrics["bonus_weight"] == pytest.approx(1.4)
