@@ -24,6 +24,7 @@ MiniGrid-DoorKey-6x6-v0: &minigrid  # minigrid, trial-5
 MiniGrid-DoorKey-8x8-v0: *minigrid
 MiniGrid-KeyCorridorS3R2-v0: *minigrid
 MiniGrid-RedBlueDoors-6x6-v0: *minigrid
+MiniGrid-MultiRoom-N4-S5-v0: *minigrid
 
 MountainCar-v0: &classic  # classic, trial-5
   {<<: *rooms, normalize: true, n_epochs: 10, gae_lambda: 0.8, n_steps: 32}
