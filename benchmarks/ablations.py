@@ -1,13 +1,13 @@
 """The callback with one part taken out, for the zoo's ``callback`` key."""
 
 import copy
-from dataclasses import replace
 
 import numpy as np
 
 from sb3_vinrs import VINRSShapingCallback
+from sb3_vinrs.graph.labels import Labels
 from sb3_vinrs.graph.messages import Backward, forward_messages, optimality
-from sb3_vinrs.potentials.base import Labels, Potential, Scores, States
+from sb3_vinrs.potentials.base import Potential, Scores, States
 
 
 class _Silent(Potential):
@@ -31,8 +31,8 @@ class _Scrambled(Potential):
     def guess(self, states: States) -> np.ndarray | None:
         return self.inner.guess(states)
 
-    def fit(self, labels: Labels, transitions: int) -> dict[str, float]:
-        return self.inner.fit(labels, transitions)
+    def fit(self, labels: Labels) -> dict[str, float]:
+        return self.inner.fit(labels)
 
 
 class _FittedToProduct(Potential):
@@ -44,7 +44,7 @@ class _FittedToProduct(Potential):
     def __call__(self, states: States) -> Scores:
         return self.inner(states)
 
-    def fit(self, labels: Labels, transitions: int) -> dict[str, float]:
+    def fit(self, labels: Labels) -> dict[str, float]:
         chain, backward = labels.chain, labels.backward.choice
         product = optimality(forward_messages(chain, labels.gamma, 128), backward)
         choice = backward.min() + np.ptp(backward) * product / (product.max() or 1.0)
@@ -52,8 +52,9 @@ class _FittedToProduct(Potential):
         # One more visit each, so that no state is labelled again along its path; and priors that may be overwritten.
         graph, nodes = copy.copy(labels.graph), labels.graph.nodes
         graph.nodes = nodes | {"visits": nodes["visits"] + 1, "prior": nodes["prior"].copy()}
-        messages = Backward(state, choice, choice - state[chain.node])
-        return self.inner.fit(replace(labels, graph=graph, backward=messages), transitions)
+        changed = copy.copy(labels)
+        changed.graph, changed.backward = graph, Backward(state, choice, choice - state[chain.node])
+        return self.inner.fit(changed)
 
 
 class ProductLabels(VINRSShapingCallback):
@@ -68,7 +69,7 @@ class BonusAlone(VINRSShapingCallback):
         super()._on_training_start()
         assert self.shaper is not None
         self.shaper.potential = _Silent(self.shaper.basis.size)
-        self.shaper._trust = lambda advice, labels: 0.0  # type: ignore[method-assign]
+        self.shaper._trust = lambda: 0.0  # type: ignore[method-assign]
 
 
 class ScrambledOutput(VINRSShapingCallback):

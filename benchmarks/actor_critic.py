@@ -9,9 +9,10 @@ from scipy.special import softmax
 from sb3_vinrs.advantages import shaping_reward
 from sb3_vinrs.envs.board import GOAL, TRAP, WALL
 from sb3_vinrs.envs.grids import MOVES, GridWorld
-from sb3_vinrs.graph.messages import Chain, backward_messages, forward_messages, optimality, trace
+from sb3_vinrs.graph.labels import Labels
+from sb3_vinrs.graph.messages import trace
 from sb3_vinrs.graph.transitions import END, TransitionGraph
-from sb3_vinrs.potentials.base import Labels, Potential, Scores, States
+from sb3_vinrs.potentials.base import Potential, Scores, States
 from sb3_vinrs.rollout import Rollout
 from sb3_vinrs.shaper import Shaper
 
@@ -82,8 +83,6 @@ class ActorCritic:
 class ExactMessages(Potential):
     """The paper's phi-alpha-beta: Eq. 6 on the grid's true model, under the agent's current policy."""
 
-    reads_messages = False
-
     def __init__(self, grid: GridWorld, agent: ActorCritic) -> None:
         self.agent, self.phi = agent, np.zeros(agent.logits.shape)
         self.graph = graph = TransitionGraph(16 * grid.tiles.size)
@@ -98,11 +97,12 @@ class ExactMessages(Potential):
         edges = graph.add_transitions(source, action[:, None], rewards, np.where(tile == GOAL, END, target), place == 0)
         self.chance = np.bincount(edges, (1 - grid.slip) * (action == move) + grid.slip / len(MOVES))
 
-    def fit(self, labels: Labels, transitions: int) -> dict[str, float]:
+    def fit(self, labels: Labels) -> dict[str, float]:
         edges = self.graph.edges
         edges["count"] = self.chance * self.agent.policy[self.graph.sources - 1, edges["action"][:, 0]].clip(min=1e-12)
-        chain, sweeps = Chain(self.graph), int(7 / (1 - GAMMA))  # The discount leaves a thousandth by then.
-        product = optimality(forward_messages(chain, GAMMA, sweeps), backward_messages(chain, GAMMA, sweeps).choice)
+        sweeps = int(7 / (1 - GAMMA))  # The discount leaves a thousandth by then.
+        exact = Labels(self.graph, np.zeros(0, int), GAMMA, sweeps)
+        chain, product = exact.chain, exact.optimality
         self.phi[chain.node - 1, chain.action[:, 0]] = product / product.max()
         return {}
 

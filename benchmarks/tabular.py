@@ -41,7 +41,7 @@ def make_shaper(method: str, agent: ActorCritic, seed: int) -> Shaper | None:
     if method == "A2C":
         return None
     grid: Any = agent.env.unwrapped
-    keywords: dict[str, Any] = {} if method == "VIN-RS, default" else {"preset": "paper"}
+    keywords: dict[str, Any] = {"train_every": 1} if method == "VIN-RS, default" else {"preset": "paper"}
     if method == "GCN":
         keywords = dict(PPOGCN.shaping_defaults)
     elif method == "expert":

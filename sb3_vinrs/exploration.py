@@ -109,7 +109,7 @@ class ExplorationBonus:
         chain, visits = Chain(self.graph), self.graph.nodes["visits"][: self.graph.size]
         novelty = (1 + visits) ** -0.5
         chain.reward = chain.dynamics @ novelty
-        sweeps, prior = min(sweeps_for(rollout), 32), novelty / (1 - _NOVELTY_GAMMA)
+        sweeps, prior = min(sweeps_for(here.size), 32), novelty / (1 - _NOVELTY_GAMMA)
         messages = backward_messages(chain, _NOVELTY_GAMMA, sweeps, greed=GREED, prior=prior, prior_visits=0.5)
         # Relative to the state's own value, so that the pull reaches well-worn states too.
         pull = messages.advantage[chain.choice_of_edge[edges]].reshape(here.shape) / messages.state[here]

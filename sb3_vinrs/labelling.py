@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from sb3_vinrs.graph.identity import row_keys
-from sb3_vinrs.graph.messages import Chain, backward_messages, forward_messages, optimality
+from sb3_vinrs.graph.labels import Labels
+from sb3_vinrs.graph.messages import Chain, backward_messages
 from sb3_vinrs.graph.transitions import END, TransitionGraph
-from sb3_vinrs.potentials.base import Labels, States
+from sb3_vinrs.potentials.base import States
 from sb3_vinrs.potentials.inputs import Layout, pack
 from sb3_vinrs.rollout import Rollout, take
 
 GREED = 0.5  # The best tried action alone would be too hopeful where different states look alike.
 _LARGEST_GAMMA = 0.999  # Messages round a loop must die out.
-_FULL_SWEEPS = 256
 
 
 @dataclass
@@ -58,9 +58,9 @@ def add_rollout(graph: TransitionGraph, layout: Layout, rollout: Rollout) -> Vis
     return Visit(States(observations, take(graph.features, nodes), nodes), keys, new, here, there, edges)
 
 
-def sweeps_for(rollout: Rollout) -> int:
-    """Each rollout's sweeps go on from the last one's, so a short rollout can do with few."""
-    return int(np.clip(rollout.rewards.size // 8, 8, 64))
+def sweeps_for(transitions: int) -> int:
+    """Sweeps go on from the last ones, so a few new transitions can do with few."""
+    return int(np.clip(transitions // 8, 8, 64))
 
 
 def _without_luck(chain: Chain, noise: float) -> np.ndarray:
@@ -74,31 +74,30 @@ def _without_luck(chain: Chain, noise: float) -> np.ndarray:
     return np.where(np.abs(gap) > luck, chain.reward, usual)
 
 
-def value_labels(graph: TransitionGraph, rollout: Rollout, visit: Visit, guess: np.ndarray | None) -> Labels:
-    """The default preset's labels: backward messages, which lean on ``guess`` at states that were seldom left.
+def labels_of(graph: TransitionGraph, rollout: Rollout, recent_edges: np.ndarray) -> Labels:
+    return Labels(graph, recent_edges, min(rollout.gamma, _LARGEST_GAMMA))
+
+
+def note_guess(graph: TransitionGraph, rollout: Rollout, visit: Visit, guess: np.ndarray | None) -> None:
+    """Keep the potential's guess at each state's value, for ``pass_values`` to lean on."""
+    nodes, prior = visit.states.nodes, graph.nodes["prior"]
+    # Without a guess, the usual reward goes on for ever. Then a constant reward favours no action.
+    prior[nodes] = np.median(rollout.rewards) / (1 - min(rollout.gamma, _LARGEST_GAMMA)) if guess is None else guess
+    graph.nodes["value"][nodes[visit.new]] = prior[nodes[visit.new]]
+
+
+def pass_values(labels: Labels) -> None:
+    """The default preset's backward messages, which lean on the guesses at states that were seldom left.
 
     Where states never repeat, that makes them lambda-returns along the kept trajectories.
     """
-    gamma = min(rollout.gamma, _LARGEST_GAMMA)
-    nodes = visit.states.nodes
+    graph, chain = labels.graph, labels.chain
     prior, value = (graph.nodes[name][: graph.size] for name in ("prior", "value"))
-    # Without a guess, the usual reward goes on for ever. Then a constant reward favours no action.
-    prior[nodes] = np.median(rollout.rewards) / (1 - gamma) if guess is None else guess
-    value[nodes[visit.new]] = prior[nodes[visit.new]]
-    chain = Chain(graph)
     chain.reward = _without_luck(chain, graph.reward_noise)
     # Where states repeat, one visit says little beside the guess. Where they do not, it is all the evidence there is.
-    guess_visits = 0.1 + 0.9 * float(np.mean(graph.nodes["visits"][nodes[visit.here]] > 1))
-    backward = backward_messages(
-        chain, gamma, sweeps_for(rollout), greed=GREED, prior=prior, prior_visits=guess_visits, start_from=value
+    guess_visits = 0.1 + 0.9 * float(np.mean(graph.nodes["visits"][graph.sources[labels.recent_edges]] > 1))
+    sweeps = sweeps_for(len(labels.recent_edges))
+    labels.backward = backward_messages(
+        chain, labels.gamma, sweeps, greed=GREED, prior=prior, prior_visits=guess_visits, start_from=value
     )
-    value[:] = backward.state
-    return Labels(graph, chain, backward, visit.edges, gamma)
-
-
-def optimality_labels(graph: TransitionGraph, rollout: Rollout, visit: Visit, converge: bool = True) -> Labels:
-    """The paper's labels: Eq. 6. Without ``converge`` they are one step deep, for a potential that reads none."""
-    chain, gamma, sweeps = Chain(graph), min(rollout.gamma, _LARGEST_GAMMA), _FULL_SWEEPS if converge else 1
-    backward = backward_messages(chain, gamma, sweeps)
-    product = optimality(forward_messages(chain, gamma, sweeps), backward.choice)
-    return Labels(graph, chain, backward, visit.edges, gamma, product)
+    value[:] = labels.backward.state

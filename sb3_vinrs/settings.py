@@ -17,7 +17,7 @@ class Settings:
     :param alpha: weight of the critic in Eq. 12, or an SB3 schedule of it; 1 turns shaping off
     :param eta: weight of the recursive loss in Eq. 7
     :param vi_iterations: K, value iterations inside the network; by default from 4 to 16, with the size of its grid
-    :param train_every: N, rollouts between fits
+    :param train_every: N, rollouts between fits; by default as many as hold 256 steps, and fewer at the start
     :param potential: ``"vin"``, ``"gcn"``, ``"messages"`` (the labels, with no network), or a function from a batch
         of observations to a batch of numbers
     :param exploration: starting weight of the exploration bonus; 0 turns it off
@@ -30,7 +30,7 @@ class Settings:
     alpha: float | Callable[[float], float] = 0.3
     eta: float = 1.0
     vi_iterations: int | None = None
-    train_every: int = 1
+    train_every: int | None = None
     potential: str | Callable[[Any], Any] = "vin"
     exploration: float = 2.0
     fit_steps: int | None = None
@@ -62,7 +62,7 @@ class Settings:
             _require(isinstance(value, Real) and 0 <= float(value) < math.inf, name, value, "a number from 0 up")
         for name, least in {"vi_iterations": 0, "train_every": 1, "fit_steps": 1, "graph_size": 1}.items():
             value = getattr(self, name)
-            if value is not None or name == "train_every":
+            if value is not None:
                 whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
                 _require(whole and value >= least, name, value, f"a whole number from {least} up")
                 object.__setattr__(self, name, int(value))  # YAML users write 1e5.
@@ -88,7 +88,7 @@ class Settings:
 
 _PRESETS: dict[str, dict[str, Any]] = {
     "default": {},
-    "paper": {"alpha": 0.6, "eta": 10.0, "vi_iterations": 10, "exploration": 0.0, "fit_steps": 4},
+    "paper": {"alpha": 0.6, "eta": 10.0, "vi_iterations": 10, "train_every": 1, "exploration": 0.0, "fit_steps": 4},
 }
 
 

@@ -8,13 +8,15 @@ import psutil
 import torch as th
 
 from sb3_vinrs.advantages import blend, correlation, look_ahead_advice, printed_advice, rescale
+from sb3_vinrs.backlog import STEPS_A_FIT, Backlog
 from sb3_vinrs.exploration import ExplorationBonus
 from sb3_vinrs.graph.identity import row_keys
+from sb3_vinrs.graph.labels import Labels
 from sb3_vinrs.graph.transitions import MAX_NODES, TransitionGraph
-from sb3_vinrs.labelling import Visit, add_rollout, optimality_labels, value_labels
+from sb3_vinrs.labelling import Visit, add_rollout, labels_of, note_guess, pass_values
 from sb3_vinrs.potentials.actions import ActionBasis
 from sb3_vinrs.potentials.advice_network import AdviceNetwork
-from sb3_vinrs.potentials.base import Labels, Potential, Scores, States
+from sb3_vinrs.potentials.base import Potential, Scores, States
 from sb3_vinrs.potentials.function import FunctionPotential
 from sb3_vinrs.potentials.gcn import GCNPotential
 from sb3_vinrs.potentials.inputs import Layout, Part, as_batch, pack
@@ -42,7 +44,6 @@ class _Progress:
     :param label_agreement: running correlation of the advice with the graph's own
     """
 
-    rollouts: int = 0
     episodes: float = 0.0
     informed: bool = False
     label_agreement: float = 0.0
@@ -76,14 +77,14 @@ class Shaper:
         self.bonus = ExplorationBonus(layout, basis, self.graph, self.rng)
         self.redistribution = Redistribution(layout, basis.size)
         self.potential = self._make_potential()
-        self.progress, self.successes = _Progress(), Successes()
+        self.progress, self.successes, self.backlog = _Progress(), Successes(), Backlog()
         self.metrics: dict[str, float] = {}
 
     def _make_potential(self) -> Potential:
         if callable(self.settings.potential):
             return FunctionPotential(self.settings.potential, self.basis)
         if self.settings.potential == "messages":
-            return TablePotential(self.graph, self.basis)
+            return TablePotential(self.graph, self.basis, self.settings.as_printed)
         arguments = self.layout, self.basis, self.settings, self.rng, self.device
         if self.settings.potential == "gcn":
             return GCNPotential(self.graph, *arguments)
@@ -112,9 +113,9 @@ class Shaper:
         return advantages
 
     def _add(self, rollout: Rollout) -> Visit:
-        self.progress.rollouts += 1
         self.progress.episodes += rollout.done.sum() + rollout.done.size / 1000  # Endless episodes count too.
         visit = add_rollout(self.graph, self.layout, rollout)
+        self.backlog.add(self.graph.edges["key"][visit.edges])
         self.metrics |= {"graph_nodes": self.graph.n_nodes, "graph_edges": self.graph.n_edges}
         return visit
 
@@ -124,22 +125,21 @@ class Shaper:
         The bonus keeps the run's visits, because they tell where the reward has not been looked for.
         """
         self.graph.clear()
-        self.potential, self.successes = self._make_potential(), Successes()
+        self.potential, self.successes, self.backlog = self._make_potential(), Successes(), Backlog()
         self.progress.informed, self.progress.label_agreement = False, 0.0
 
-    @property
-    def _fit_is_due(self) -> bool:
-        return self.progress.rollouts % self.settings.train_every == 0
-
-    def _fit(self, labels: Labels, rollout: Rollout) -> None:
-        self.metrics |= self.potential.fit(labels, rollout.rewards.size * self.settings.train_every)
+    def _labels_if_due(self, rollout: Rollout) -> Labels | None:
+        if not self.backlog.is_due(self.settings.train_every):
+            return None
+        return labels_of(self.graph, rollout, self.graph.find_edges(self.backlog.edge_keys)[0])
 
     def _advise_as_printed(self, rollout: Rollout) -> _Advice:
-        if self._fit_is_due:  # The last rollout ended with a fit.
+        if not self.backlog.rollouts:  # The last rollout ended with a fit.
             self.graph.clear()
         visit = self._add(rollout)
-        if self._fit_is_due:
-            self._fit(optimality_labels(self.graph, rollout, visit, self.potential.reads_messages), rollout)
+        if labels := self._labels_if_due(rollout):
+            self.metrics |= self.potential.fit(labels)
+            self.backlog = self.backlog.next()
         scores = self.potential(visit.states)
         phi = scores.value[visit.here] + (scores.advice[visit.here] * rollout.action_features).sum(-1)
         mean_next_phi = (scores.value + scores.advice @ self.basis.uniform)[visit.there]
@@ -152,29 +152,40 @@ class Shaper:
         rollout = replace(paid, rewards=self.redistribution.rewards(paid))
         self.metrics["moved_rewards"] = float(np.mean(rollout.rewards != paid.rewards))
         visit = self._add(rollout)
-        labels = value_labels(self.graph, rollout, visit, self.potential.guess(visit.states))
-        self.progress.informed |= labels.tell_actions_apart
-        if not (self.progress.informed or callable(self.settings.potential)):
-            return _Advice(visit, np.zeros_like(rollout.advantages), trust=0.0)
-        if self._fit_is_due:
-            self._fit(labels, rollout)
+        note_guess(self.graph, rollout, visit, self.potential.guess(visit.states))
+        if labels := self._labels_if_due(rollout):
+            pass_values(labels)
+            self.progress.informed |= labels.tell_actions_apart
+            if self.progress.informed:
+                self.metrics |= self.potential.fit(labels)
+        advises = self.progress.informed or callable(self.settings.potential)
+        advice = self._look_ahead(rollout, visit) if advises else np.zeros_like(rollout.advantages)
+        self.backlog.note_advice(advice)
+        if labels:
+            self._check_advice(labels)
+            self.backlog = self.backlog.next()
+        return _Advice(
+            visit, rescale(advice, rollout.advantages), self._trust(), advises and self.redistribution.active
+        )
 
+    def _look_ahead(self, rollout: Rollout, visit: Visit) -> np.ndarray:
         scores = self.potential(visit.states)
         preference = (scores.advice[visit.here] * (rollout.action_features - rollout.policy_features)).sum(-1)
-        moved = self.redistribution.active
-        reach = _LUMPS_REACH if moved else _REACH
-        advice = look_ahead_advice(preference, scores.value[visit.here], scores.value[visit.there], rollout, reach)
-        return _Advice(visit, rescale(advice, rollout.advantages), self._trust(advice, labels), moved)
+        reach = _LUMPS_REACH if self.redistribution.active else _REACH
+        return look_ahead_advice(preference, scores.value[visit.here], scores.value[visit.there], rollout, reach)
 
-    def _trust(self, advice: np.ndarray, labels: Labels) -> float:
+    def _check_advice(self, labels: Labels) -> None:
+        advice = self.backlog.advice[self.graph.find_edges(self.backlog.edge_keys)[1]]
+        agreement = correlation(advice, labels.backward.advantage[labels.chain.choice_of_edge[labels.recent_edges]])
+        self.progress.label_agreement += min(advice.size / STEPS_A_FIT, 1) * (agreement - self.progress.label_agreement)
+
+    def _trust(self) -> float:
         """Advice counts as far as it agrees with what the graph has seen happen."""
         progress = self.progress
-        agreement = correlation(advice, labels.backward.advantage[labels.chain.choice_of_edge[labels.recent_edges]])
-        progress.label_agreement += min(advice.size / 256, 1) * (agreement - progress.label_agreement)
         self.metrics["label_agreement"] = progress.label_agreement
-        trust = np.clip(progress.label_agreement / _TRUSTED_CORRELATION, 0, 1) if progress.informed else 1.0
+        trust = np.clip(progress.label_agreement / _TRUSTED_CORRELATION, 0, 1)
         if callable(self.settings.potential):  # It cannot learn from its mistakes, so it must not have the last word.
-            trust *= np.exp(-progress.episodes / _FUNCTION_EPISODES)
+            trust = (trust if progress.informed else 1.0) * np.exp(-progress.episodes / _FUNCTION_EPISODES)
         return float(trust)
 
     def evaluate(self, observations: Any) -> Scores:
@@ -207,6 +218,7 @@ class Shaper:
             "rng": self.rng.bit_generator.state,
             "progress": asdict(self.progress),
             "successes": asdict(self.successes),
+            "backlog": asdict(self.backlog),
             "graph": self.graph.state(),
             "bonus": self.bonus.state(),
             "redistribution": self.redistribution.state(),
@@ -220,6 +232,7 @@ class Shaper:
         shaper = cls(settings, layout, ActionBasis(**state["basis"]).with_knots(settings.continuous_knots), 0, device)
         shaper.rng.bit_generator.state = state["rng"]
         shaper.progress, shaper.successes = _Progress(**state["progress"]), Successes(**state["successes"])
+        shaper.backlog = Backlog(**state["backlog"])
         shaper.graph.load_state(state["graph"])
         shaper.bonus.load_state(state["bonus"])
         shaper.redistribution.load_state(state["redistribution"])

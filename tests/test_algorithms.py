@@ -67,7 +67,7 @@ def test_the_network_is_fitted_every_n_rollouts(train_every, fits):
 
 
 def test_the_figures_reach_the_logger(tmp_path):
-    model = PPOVINRS("MlpPolicy", Corridor(2), alpha=0.4, **QUICK)
+    model = PPOVINRS("MlpPolicy", Corridor(2), alpha=0.4, train_every=1, **QUICK)
     model.set_logger(configure(str(tmp_path), ["csv"]))
     model.learn(256)
     header, *_, last = (line.split(",") for line in (tmp_path / "progress.csv").read_text().splitlines())
@@ -265,3 +265,36 @@ def test_the_shaper_follows_the_models_device(tmp_path):
 def test_value_iteration_reaches_further_on_larger_grids(space, given, used):
     model = PPOVINRS("MlpPolicy", AnySpaces(space, spaces.Discrete(2)), vi_iterations=given, **QUICK)
     assert model.shaping.shaper.potential.network.planner.iterations == used
+
+
+def test_short_rollouts_share_a_fit_that_sees_all_their_steps():
+    model = A2CVINRS("MlpPolicy", Corridor(2), n_steps=8, seed=0)
+    potential, sizes = model.shaping.shaper.potential, []
+    fit = potential.fit
+    potential.fit = lambda labels: sizes.append(len(labels.recent_edges)) or fit(labels)
+    model.learn(2000)
+    assert sizes == sorted(sizes) and (sizes[0], sizes[-2:]) == (8, [256, 256])
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_steps_that_the_graph_dropped_before_their_fit_are_left_out(preset):
+    shaper = trained("Pendulum-v1", 256, train_every=8, graph_size=70, preset=preset).shaping.shaper
+    assert shaper.graph.n_nodes == 70 and np.isfinite(shaper.metrics["loss"])
+
+
+class Reach(AnySpaces):
+    """Pays more the nearer the action is to 1."""
+
+    def step(self, action):
+        return self.states[0], -float(np.abs(action - 1).sum()), True, False, {}
+
+
+@pytest.mark.parametrize("low", [-np.finfo(np.float32).max, -1.0])
+def test_advice_points_the_right_way_in_an_action_box_as_wide_as_sb3_allows(low):
+    actions = box(1, low=low, high=np.finfo(np.float32).max)
+    shaper = trained(Reach(box(3), actions), 256, fit_steps=256, learning_rate=0).shaping.shaper
+    phi = (
+        shaper.basis.features(np.array([[-1.0], [0.0], [1.0]]))
+        @ shaper.evaluate(Reach(box(3), actions).states).advice[0]
+    )
+    assert phi[0] < phi[1] < phi[2]

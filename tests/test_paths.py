@@ -7,9 +7,8 @@ from helpers import QUICK
 from test_graph import graph_of
 
 from sb3_vinrs import PPOVINRS
-from sb3_vinrs.graph.messages import Chain, backward_messages
+from sb3_vinrs.graph.labels import Labels
 from sb3_vinrs.potentials.actions import ActionBasis
-from sb3_vinrs.potentials.base import Labels
 from sb3_vinrs.potentials.paths import NO_EDGE, Paths
 
 GAMMA = 0.5
@@ -17,8 +16,8 @@ GAMMA = 0.5
 
 def labels_from_state_0(steps, value=0.0, taken=0.0, gain=0.0):
     graph = graph_of([(*step, False) for step in steps])
-    chain, nodes = Chain(graph), np.arange(1, graph.size)
-    paths = Paths(Labels(graph, chain, backward_messages(chain, GAMMA, 100), np.zeros(0, int), GAMMA))
+    nodes = np.arange(1, graph.size)
+    paths = Paths(Labels(graph, np.zeros(0, int), GAMMA))
     walked = paths.follow(np.flatnonzero(graph.features["name"][graph.sources] == 0), states=100)
     assert (walked != NO_EDGE).all()
     found = paths.label(walked, nodes, *(np.full(len(nodes), number) for number in (value, taken, gain)))

@@ -36,7 +36,7 @@ def test_the_exact_messages_match_what_the_agent_lives_through():
     agent = ActorCritic(gym.make("sb3_vinrs/FourRooms-v0", size=9), RATES, seed=0)
     agent.logits[:, 1:3] = 2  # Right and down.
     exact, sampled = ExactMessages(agent.env.unwrapped, agent), np.zeros(agent.logits.shape)
-    exact.fit(None, 0)
+    exact.fit(None)
     for _ in range(600):
         episode = agent.play()
         # A step's discounted occupancy times its discounted reward to come is the episode's discounted reward.

@@ -53,9 +53,6 @@ class RawSteps:
     def latest(self, step: dict[str, Any]) -> RawStep:
         return RawStep.of(step["new_obs"], step["rewards"], step["dones"], step["infos"])
 
-    def latest_rewards(self, step: dict[str, Any]) -> np.ndarray:
-        return step["rewards"].astype(float)
-
     def attach(self) -> None:
         pass
 
@@ -88,9 +85,6 @@ class UnnormalizedSteps(RawSteps):
 
     def latest(self, step: dict[str, Any]) -> RawStep:
         return self._latest
-
-    def latest_rewards(self, step: dict[str, Any]) -> np.ndarray:
-        return self._latest.rewards
 
     def attach(self) -> None:
         self.detach()
@@ -130,7 +124,7 @@ class CameraSteps(RawSteps):
         frames, last = [info[FRAMES_KEY] for info in step["infos"]], {}
         for env in np.flatnonzero(step["dones"]).tolist():
             last[env], frames[env] = copy_parts(frames[env]), self.env.get_attr(FRAMES_KEY, env)[0]
-        return RawStep(copy_parts(frames), self.inner.latest_rewards(step), last)
+        return RawStep(copy_parts(frames), self.inner.latest(step).rewards, last)
 
     def attach(self) -> None:
         self.inner.attach()

@@ -83,6 +83,12 @@ class TransitionGraph:
         nodes[place[matches]] = matches + 1
         return nodes[inverse]
 
+    def find_edges(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The edges that have these keys, and which of the keys the graph still holds."""
+        places = np.searchsorted(self.edges["key"], keys).clip(max=self.n_edges - 1)
+        held = self.edges["key"][places] == keys
+        return places[held], held
+
     def add_states(
         self, keys: np.ndarray, features_of: Callable[[np.ndarray], Arrays]
     ) -> tuple[np.ndarray, np.ndarray]:

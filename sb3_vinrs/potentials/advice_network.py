@@ -4,7 +4,8 @@ import numpy as np
 import torch as th
 from scipy.special import expit
 
-from sb3_vinrs.potentials.base import Labels, Scores, States
+from sb3_vinrs.graph.labels import Labels
+from sb3_vinrs.potentials.base import Scores, States
 from sb3_vinrs.potentials.batches import Batch, batch_around
 from sb3_vinrs.potentials.inputs import Layout
 from sb3_vinrs.potentials.losses import base_loss, recursive_loss, squared_loss

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sb3_vinrs.graph.messages import Backward, Chain
-from sb3_vinrs.graph.transitions import TransitionGraph
+from sb3_vinrs.graph.labels import Labels
 from sb3_vinrs.rollout import Observations
 
 
@@ -28,29 +27,7 @@ class Scores:
     advice: np.ndarray
 
 
-@dataclass
-class Labels:
-    """The graph after message passing.
-
-    :param recent_edges: the edge of each transition of the latest rollout
-    :param optimality: (choice,) Eq. 6, under the paper's preset
-    """
-
-    graph: TransitionGraph
-    chain: Chain
-    backward: Backward
-    recent_edges: np.ndarray
-    gamma: float
-    optimality: np.ndarray | None = None
-
-    @property
-    def tell_actions_apart(self) -> bool:
-        return bool(np.abs(self.backward.advantage).max() > 1e-6 * np.abs(self.backward.choice).max())
-
-
 class Potential(ABC):
-    reads_messages = True
-
     @abstractmethod
     def __call__(self, states: States) -> Scores: ...
 
@@ -58,8 +35,8 @@ class Potential(ABC):
         """Values for message passing to fall back on where the graph knows little, if this potential has any."""
         return None
 
-    def fit(self, labels: Labels, transitions: int) -> dict[str, float]:
-        """Learn from the labels, and return what to log. ``transitions`` were collected since the last fit."""
+    def fit(self, labels: Labels) -> dict[str, float]:
+        """Learn from the labels, and return what to log."""
         return {}
 
     def state(self) -> dict:

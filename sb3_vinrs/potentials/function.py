@@ -11,8 +11,6 @@ from sb3_vinrs.potentials.base import Potential, Scores, States
 
 
 class FunctionPotential(Potential):
-    reads_messages = False
-
     def __init__(self, function: Callable[[Any], Any], basis: ActionBasis) -> None:
         self.function, self.basis = function, basis
 

@@ -8,8 +8,9 @@ import torch as th
 from scipy.special import expit
 from torch import nn
 
+from sb3_vinrs.graph.labels import Labels
 from sb3_vinrs.graph.transitions import END, TransitionGraph
-from sb3_vinrs.potentials.base import Labels, Scores, States
+from sb3_vinrs.potentials.base import Scores, States
 from sb3_vinrs.potentials.encoders import Encoder
 from sb3_vinrs.potentials.inputs import Layout
 from sb3_vinrs.potentials.losses import base_loss, recursive_loss
@@ -24,6 +25,15 @@ def normalised_adjacency(links: np.ndarray, nodes: int) -> th.Tensor:
     pairs = np.unique(np.hstack([links, links[::-1], np.tile(np.arange(nodes), (2, 1))]), axis=1)
     weights = (np.bincount(pairs[0])[pairs].prod(0) ** -0.5).astype(np.float32)
     return th.sparse_coo_tensor(th.as_tensor(pairs), th.as_tensor(weights), (nodes, nodes), check_invariants=False)
+
+
+def _recent_graph(labels: Labels) -> tuple[np.ndarray, np.ndarray]:
+    """The nodes that were visited since the last fit, and the (2, edge) links between their places."""
+    recent = np.unique(labels.recent_edges)
+    sources, targets = labels.graph.sources[recent], labels.graph.targets[recent]
+    ends = np.stack([sources, np.where(targets == END, sources, targets)])
+    nodes = np.unique(ends)
+    return nodes, np.searchsorted(nodes, ends)
 
 
 class GCN(nn.Module):
@@ -45,8 +55,6 @@ class GCN(nn.Module):
 
 class GCNPotential(NetworkPotential[GCN]):
     """The states of the last fit are scored on its graph, and all others alone."""
-
-    reads_messages = False
 
     def __init__(self, graph: TransitionGraph, *arguments: Any) -> None:
         super().__init__(*arguments)
@@ -71,28 +79,26 @@ class GCNPotential(NetworkPotential[GCN]):
         super().load_state(state)
         self.on_graph = state["on_graph"]
 
-    def fit(self, labels: Labels, transitions: int) -> dict[str, float]:
-        losses = super().fit(labels, transitions)
-        keys, features, adjacency = self._fitted
+    def fit(self, labels: Labels) -> dict[str, float]:
+        losses = super().fit(labels)
+        nodes, links = _recent_graph(labels)
         with th.no_grad():
-            logits, order = self.network(features, adjacency).cpu().numpy().astype(float), np.argsort(keys)
-        self.on_graph = {"key": keys[order], "logit": logits[order]}
+            logits = self.network(*self._inputs(nodes, links)).cpu().numpy().astype(float)
+        keys = self.graph.nodes["key"][nodes]
+        self.on_graph = {"key": np.sort(keys), "logit": logits[np.argsort(keys)]}
         return losses
 
+    def _inputs(self, nodes: np.ndarray, links: np.ndarray) -> tuple[dict[str, th.Tensor], th.Tensor]:
+        return self.tensors(take(self.graph.features, nodes)), normalised_adjacency(links, len(nodes)).to(self.device)
+
     def _objective(self, labels: Labels) -> Losses:
-        graph = labels.graph
-        recent = graph.edges["seen"] > graph.clock - self.settings.train_every
-        sources, targets, rewards = graph.sources[recent], graph.targets[recent], graph.edges["reward"][recent]
-        ends = np.stack([sources, np.where(targets == END, sources, targets)])
-        nodes = np.unique(ends)
-        links = np.searchsorted(nodes, ends)
+        nodes, links = _recent_graph(labels)
+        rewards = self.graph.edges["reward"][np.unique(labels.recent_edges)]
         rewarding = np.bincount(links[0], rewards != 0, len(nodes))
         base_cases = self._floats(expit(np.bincount(links[0], rewards, len(nodes)) / rewarding.clip(min=1)))
         # Starts count too, at a reward of 0. With one reward alone, a constant would minimise both losses.
-        labelled = self._floats((rewarding > 0) | (graph.nodes["starts"][nodes] > 0))
-        features = self.tensors(take(graph.features, nodes))
-        adjacency = normalised_adjacency(links, len(nodes)).to(self.device)
-        self._fitted = graph.nodes["key"][nodes], features, adjacency
+        labelled = self._floats((rewarding > 0) | (self.graph.nodes["starts"][nodes] > 0))
+        features, adjacency = self._inputs(nodes, links)
 
         def draw() -> tuple[th.Tensor, th.Tensor]:
             logits = self.network(features, adjacency)

@@ -8,8 +8,9 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 import torch as th
 
+from sb3_vinrs.graph.labels import Labels
 from sb3_vinrs.potentials.actions import ActionBasis
-from sb3_vinrs.potentials.base import Labels, Potential
+from sb3_vinrs.potentials.base import Potential
 from sb3_vinrs.potentials.inputs import Layout
 from sb3_vinrs.potentials.losses import total_loss
 from sb3_vinrs.rollout import Observations, take
@@ -60,17 +61,17 @@ class NetworkPotential(Potential, Generic[Network]):
         outputs = th.cat([self.network(self.tensors(take(features, rows))) for rows in batches])
         return outputs.cpu().numpy().astype(float)
 
-    def fit(self, labels: Labels, transitions: int) -> dict[str, float]:
+    def fit(self, labels: Labels) -> dict[str, float]:
         recent = np.unique(labels.chain.node[labels.chain.choice_of_edge[labels.recent_edges]])
         encoder: Any = self.network.encoder
         encoder.observe(self.tensors(take(labels.graph.features, recent)))
         draw_losses = self._objective(labels)
-        history = []
-        for _ in range(math.ceil(self.fit_steps * transitions / 1024)):
+        parameters, history = list(self.network.parameters()), []
+        for _ in range(math.ceil(self.fit_steps * len(labels.recent_edges) / 1024)):
             base, recursive = draw_losses()
             self.optimizer.zero_grad()
             total_loss(base, recursive, self.settings.eta).backward()
-            th.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0, foreach=True)
+            th.nn.utils.clip_grad_norm_(parameters, 1.0, foreach=True)
             self.optimizer.step()
             history.append(th.stack([base, recursive]).detach())
         base, recursive = th.stack(history).mean(0)

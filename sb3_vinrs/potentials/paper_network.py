@@ -4,7 +4,8 @@ import numpy as np
 import torch as th
 from scipy.special import expit
 
-from sb3_vinrs.potentials.base import Labels, Scores, States
+from sb3_vinrs.graph.labels import Labels
+from sb3_vinrs.potentials.base import Scores, States
 from sb3_vinrs.potentials.batches import batch_around
 from sb3_vinrs.potentials.inputs import Layout
 from sb3_vinrs.potentials.losses import base_loss, recursive_loss
@@ -24,7 +25,6 @@ class PaperNetwork(NetworkPotential[VIN]):
 
     def _objective(self, labels: Labels) -> Losses:
         chain, counts = labels.chain, labels.graph.edges["count"]
-        assert labels.optimality is not None
         rewarding = chain.reward != 0
         targets = (labels.optimality / (labels.optimality[rewarding].max(initial=0) or 1.0)).clip(max=1)
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sb3_vinrs.graph.labels import Labels
 from sb3_vinrs.graph.messages import trace
 from sb3_vinrs.graph.transitions import END
-from sb3_vinrs.potentials.base import Labels
 
 _LONGEST = 16
 # Values need news from far ahead. For an action, the far future is mostly noise.

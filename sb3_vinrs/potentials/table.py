@@ -3,25 +3,26 @@
 import numpy as np
 from scipy import sparse
 
+from sb3_vinrs.graph.labels import Labels
 from sb3_vinrs.graph.transitions import TransitionGraph
 from sb3_vinrs.potentials.actions import ActionBasis
-from sb3_vinrs.potentials.base import Labels, Potential, Scores, States
+from sb3_vinrs.potentials.base import Potential, Scores, States
 
 
 class TablePotential(Potential):
     """It scores 0 for a state that was not in the graph at the last fit."""
 
-    def __init__(self, graph: TransitionGraph, basis: ActionBasis) -> None:
-        self.graph, self.basis = graph, basis
+    def __init__(self, graph: TransitionGraph, basis: ActionBasis, as_printed: bool) -> None:
+        self.graph, self.basis, self.as_printed = graph, basis, as_printed
         self.table = {"key": np.zeros(1, np.uint64), "value": np.zeros(1), "advice": np.zeros((1, basis.size))}
 
-    def fit(self, labels: Labels, transitions: int) -> dict[str, float]:
+    def fit(self, labels: Labels) -> dict[str, float]:
         chain = labels.chain
         choices = np.arange(len(chain.node))
         by_state = sparse.csr_array((chain.count, choices, chain.first_choice))
         features = self.basis.features(chain.action)
         value, advantage = labels.backward.state, labels.backward.advantage
-        if labels.optimality is not None:
+        if self.as_printed:
             value, advantage = np.zeros_like(value), labels.optimality / (labels.optimality.max() or 1.0)
         advice = (by_state @ (features * advantage[:, None])) / np.maximum(by_state @ features, 1e-12)
         self.table = {"key": self.graph.nodes["key"][: len(value)].copy(), "value": value, "advice": advice}
