@@ -61,18 +61,18 @@ def read_state(source: Destination) -> dict | None:
             if _INDEX not in entries.namelist():
                 return None
             version = json.loads(entries.read(_INDEX))["format"]
-            if version > FORMAT_VERSION:
-                raise ValueError(
-                    f"{source} holds shaping state of format {version}, and this sb3_vinrs reads up to format "
-                    f"{FORMAT_VERSION}. Upgrade sb3_vinrs, or open the policy alone with SB3's own load."
-                )
 
             def restore(value: dict) -> Any:
                 return np.load(io.BytesIO(entries.read(value["__array__"]))) if "__array__" in value else value
 
-            return json.loads(entries.read(_INDEX), object_hook=restore)["state"]
-    except (zipfile.BadZipFile, zlib.error, KeyError, json.JSONDecodeError) as error:
+            if version <= FORMAT_VERSION:
+                return json.loads(entries.read(_INDEX), object_hook=restore)["state"]
+    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError) as error:
         raise ValueError(f"{source} is damaged or is not a saved model ({error}). Use another copy.") from error
     finally:
         if file is not source:
             file.close()
+    raise ValueError(
+        f"{source} holds shaping state of format {version}, and this sb3_vinrs reads up to format {FORMAT_VERSION}. "
+        "Upgrade sb3_vinrs, or open the policy alone with SB3's own load."
+    )

@@ -1,6 +1,8 @@
 """The command, on an environment package of the user's own."""
 
 import importlib
+import os
+import signal
 import subprocess
 import sys
 import time
@@ -79,6 +81,19 @@ def test_a_killed_comparison_resumes(project):
     assert len(results()) == 6 and kept.items() <= results().items()
     runs = pd.read_csv("comparison/Guess-v0/runs.csv")
     assert len(runs) == 6 and runs.solved.all()
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(os.name == "nt", reason="needs process groups")
+def test_ctrl_c_while_the_workers_start_prints_one_line(project):
+    process = subprocess.Popen(GUESS, stderr=subprocess.PIPE, text=True, start_new_session=True)
+    while not any("forkserver" in " ".join(child.cmdline()) for child in psutil.Process(process.pid).children()):
+        assert process.poll() is None
+        time.sleep(0.1)
+    time.sleep(0.5)
+    os.killpg(process.pid, signal.SIGINT)
+    printed = process.communicate()[1]
+    assert process.returncode == 130 and "interrupted" in printed and "Traceback" not in printed
 
 
 @pytest.mark.slow

@@ -1,8 +1,12 @@
 import re
+import shlex
 from pathlib import Path
 
 import pytest
+from helpers import QUICK, Corridor, same_weights
+from stable_baselines3 import PPO
 
+from sb3_vinrs.experiments.cli import _parser, _suite
 from sb3_vinrs.experiments.suite import load_suite
 from sb3_vinrs.settings import Settings
 
@@ -33,3 +37,17 @@ def test_every_keyword_is_documented():
 def test_the_example_of_a_comparison_method_runs(capsys):
     exec(blocks("papers.md", "python")[0].replace("n_steps=256", "n_steps=256, verbose=1"), {})
     assert "intrinsic_reward" in capsys.readouterr().out
+
+
+def test_the_readmes_added_line_shapes_a_script():
+    model = PPO("MlpPolicy", Corridor(), **QUICK)
+    exec(blocks("../README.md", "python")[0].replace("100_000", "32"), {"model": model})
+    assert not same_weights(model, PPO("MlpPolicy", Corridor(), **QUICK).learn(32))
+
+
+@pytest.mark.parametrize("page", ["../README.md", "compare.md", "results.md"])
+def test_the_commands_name_suites_tasks_and_variants_that_exist(page, monkeypatch):
+    monkeypatch.chdir(DOCS.parent)
+    text = (DOCS / page).read_text("utf-8").replace("\\\n", " ")
+    commands = re.findall(r"sb3-vinrs (compare --(?:env|suite benchmarks)[^`\n]*)", text)
+    assert commands and all(_suite(_parser().parse_args(shlex.split(command))).tasks for command in commands)

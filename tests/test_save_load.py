@@ -136,3 +136,18 @@ def test_a_newer_format_is_refused(tmp_path, monkeypatch):
         trained().save(tmp_path / "model")
     with pytest.raises(ValueError, match=r"format 99.*Upgrade"):
         PPOVINRS.load(tmp_path / "model")
+
+
+def test_a_pickle_in_the_shaping_state_is_refused_unrun(saved, tmp_path):
+    class Payload:
+        def __reduce__(self):
+            return open, (str(tmp_path / "ran"), "w")
+
+    pickled = io.BytesIO()
+    np.save(pickled, np.array([Payload()]), allow_pickle=True)
+    with zipfile.ZipFile(saved) as clean, zipfile.ZipFile(tmp_path / "changed.zip", "w") as changed:
+        for name in clean.namelist():
+            changed.writestr(name, pickled.getvalue() if name.endswith(".npy") else clean.read(name))
+    with pytest.raises(ValueError, match=r"changed\.zip is damaged"):
+        VINRSShapingCallback.load(tmp_path / "changed.zip")
+    assert not (tmp_path / "ran").exists()

@@ -1,5 +1,6 @@
 """The unmodified zoo, run as a user runs it: in a new interpreter and another folder."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -37,6 +38,14 @@ def test_train_resume_and_enjoy(tmp_path):
     assert shaping.settings.alpha == 0.8
     assert shaping.shaper.graph.nodes["visits"].sum() == 256
     assert "Episode Reward" in zoo(tmp_path, "enjoy", env, "-f", "logs", "--no-render", "-n", "1001")
+
+
+@pytest.mark.slow
+def test_the_callback_key_shapes_stock_ppo(tmp_path):
+    entry = "{policy: MlpPolicy, n_timesteps: 128, callback: [{sb3_vinrs.VINRSShapingCallback: {exploration: 0}}]}"
+    (tmp_path / "mine.yml").write_text(f"CartPole-v1: {entry}")
+    stock = ["-m", "rl_zoo3.train", "--algo", "ppo", "--env", "CartPole-v1", "--conf-file", "mine.yml"]
+    assert re.search(r"bonus_weight +\| 0 ", python(tmp_path, *stock, *SMALL))
 
 
 @pytest.mark.slow

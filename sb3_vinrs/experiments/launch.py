@@ -2,8 +2,10 @@
 
 import multiprocessing
 import os
+import signal
 import threading
 from collections.abc import Iterator
+from multiprocessing import forkserver, resource_tracker
 from multiprocessing.connection import wait
 from pathlib import Path
 from typing import Any
@@ -32,10 +34,25 @@ def _note_death(job: Job, cause: str) -> None:
         print(f"\n{cause}", file=log)
 
 
+def _process_context() -> Any:
+    if os.name == "nt":
+        return multiprocessing.get_context("spawn")
+    forkserver.set_forkserver_preload([worker.__name__, "torch._dynamo"])  # Seconds of imports, paid once.
+    resource_tracker.ensure_running()  # First, because starting it lifts the block below.
+    # The server inherits the block, so Ctrl-C cannot cut its imports short. The parent kills the workers itself.
+    previous = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        forkserver.ensure_running()
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, previous)
+    return multiprocessing.get_context("forkserver")
+
+
 def run_locally(jobs: list[Job], workers: int) -> Iterator[Job]:
     """Yields each job as it ends. One process a job keeps crashes and memory apart."""
-    context: Any = multiprocessing.get_context("spawn" if os.name == "nt" else "forkserver")
-    context.set_forkserver_preload([worker.__name__, "torch._dynamo"])  # Seconds of imports, paid once.
+    if not jobs:
+        return
+    context = _process_context()
     waiting = jobs[::-1]
     running: dict[Any, tuple[Any, Job]] = {}
     try:
