@@ -18,7 +18,8 @@ import torch as th
 from benchmarks.actor_critic import ActorCritic, ExactMessages, Rates
 from sb3_vinrs.baselines import PPOGCN
 from sb3_vinrs.envs.distances import expert_potential
-from sb3_vinrs.experiments.statistics import band, estimate, iqm
+from sb3_vinrs.experiments.plots import draw_mean
+from sb3_vinrs.experiments.statistics import estimate
 from sb3_vinrs.experiments.style import COLOURS, panels
 from sb3_vinrs.potentials.actions import ActionBasis
 from sb3_vinrs.potentials.inputs import layout_of
@@ -68,8 +69,7 @@ def draw(curves: dict[str, dict[str, np.ndarray]], path: Path) -> None:
     with panels(path, len(curves)) as (figure, all_axes):
         for axes, (task, by_method) in zip(all_axes, curves.items(), strict=True):
             for colour, (method, steps) in zip(COLOURS, by_method.items(), strict=False):
-                axes.plot(episodes, iqm(steps.T), color=colour, label=method)
-                axes.fill_between(episodes, *band(steps.T), color=colour, alpha=0.18, linewidth=0)
+                draw_mean(axes, episodes, steps.T, colour, label=method)
             axes.set(title=task, xlabel="episodes", ylabel="cumulative steps")
         figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=3)
 

@@ -4,7 +4,6 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
-import psutil
 import torch as th
 
 from sb3_vinrs.advantages import blend, correlation, look_ahead_advice, printed_advice, rescale
@@ -12,7 +11,7 @@ from sb3_vinrs.backlog import STEPS_A_FIT, Backlog
 from sb3_vinrs.exploration import ExplorationBonus
 from sb3_vinrs.graph.identity import row_keys
 from sb3_vinrs.graph.labels import Labels
-from sb3_vinrs.graph.transitions import MAX_NODES, TransitionGraph
+from sb3_vinrs.graph.transitions import TransitionGraph
 from sb3_vinrs.labelling import Visit, add_rollout, labels_of, note_guess, pass_values
 from sb3_vinrs.potentials.actions import ActionBasis
 from sb3_vinrs.potentials.advice_network import AdviceNetwork
@@ -25,9 +24,9 @@ from sb3_vinrs.potentials.table import TablePotential
 from sb3_vinrs.redistribution import Redistribution
 from sb3_vinrs.rollout import Rollout
 from sb3_vinrs.settings import Settings
+from sb3_vinrs.sizing import graph_size_for
 from sb3_vinrs.successes import Successes
 
-_DEFAULT_GRAPH_SIZE = 32_768
 _REMEMBERED_VISITS = 200
 _REACH = 0.5  # How far real rewards correct the advice; see look_ahead_advice.
 # A critic that is paid in lumps favours whatever brings the next one nearer, such as falling over. While rewards are
@@ -72,7 +71,7 @@ class Shaper:
     ) -> None:
         self.settings, self.layout, self.basis, self.device = settings, layout, basis, device
         self.rng = np.random.default_rng(seed)
-        size = settings.graph_size or _DEFAULT_GRAPH_SIZE
+        size = graph_size_for(settings.graph_size, layout, basis, transitions=0, n_envs=0)
         self.graph = TransitionGraph(size, np.inf if settings.as_printed else _REMEMBERED_VISITS, basis.size)
         self.bonus = ExplorationBonus(layout, basis, self.graph, self.rng)
         self.redistribution = Redistribution(layout, basis.size)
@@ -195,17 +194,7 @@ class Shaper:
 
     def make_room(self, transitions: int, n_envs: int) -> None:
         """Fit the graph to rollouts of this size, or refuse."""
-        states = 2 * transitions + n_envs  # If every step were cut short, each would bring two.
-        size = self.settings.graph_size or max(_DEFAULT_GRAPH_SIZE, 4 * transitions)
-        if size < states:
-            raise ValueError(f"A rollout can hold {states} states, but graph_size is {size}. Raise graph_size.")
-        stored = sum(np.prod(part.stored_shape) * part.stored_dtype.itemsize for part in self.layout.values())
-        needed = size * (300 + 4 * self.basis.size + stored)
-        if needed > psutil.virtual_memory().total or size > MAX_NODES:
-            raise ValueError(
-                f"A graph of {size} states would take {needed / 1e9:.1f} GB; the limits are this machine's "
-                f"{psutil.virtual_memory().total / 1e9:.1f} GB and {MAX_NODES} states. Lower graph_size."
-            )
+        size = graph_size_for(self.settings.graph_size, self.layout, self.basis, transitions, n_envs)
         for graph in (self.graph, self.bonus.graph):
             graph.grow(size)
 

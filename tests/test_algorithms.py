@@ -1,3 +1,4 @@
+import gymnasium as gym
 import numpy as np
 import pytest
 import torch as th
@@ -11,7 +12,7 @@ from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.logger import configure
 from stable_baselines3.common.vec_env import VecNormalize
 
-from sb3_vinrs import A2CVINRS, PPOVINRS, VINRSShapingCallback
+from sb3_vinrs import A2CVINRS, PPOVINRS, Camera, VINRSShapingCallback
 
 PRESETS = ["default", "paper"]
 
@@ -185,11 +186,17 @@ def test_a_bad_keyword_is_named_at_set_up(keywords, message):
             make(**keywords)
 
 
-def test_a_graph_that_cannot_work_is_refused_at_set_up():
+def test_sizes_that_cannot_work_are_refused_at_set_up():
     with pytest.raises(ValueError, match="Raise graph_size"):
         PPOVINRS("MlpPolicy", Corridor(), graph_size=100)
     with pytest.raises(ValueError, match=r"GB.*Lower graph_size"):
         PPOVINRS("MlpPolicy", AnySpaces(box(200_000), spaces.Discrete(2)), graph_size=4_000_000, **QUICK)
+    with pytest.raises(ValueError, match=r"at most.*Lower graph_size"):
+        PPOVINRS("MlpPolicy", Corridor(), graph_size=1e12)
+    with pytest.raises(ValueError, match=r"GB.*Lower vi_iterations"):
+        PPOVINRS("MlpPolicy", Corridor(), vi_iterations=1e9)
+    with pytest.raises(ValueError, match=r"GB.*Lower n_steps"):
+        PPOVINRS("MlpPolicy", Camera(gym.make("sb3_vinrs/FourRooms-v0"), size=2000), n_steps=500_000, batch_size=100)
 
 
 def test_an_unsupported_space_is_refused_at_set_up():

@@ -51,7 +51,7 @@ def test_the_camera_changes_neither_plain_ppo_nor_the_render_mode():
 
 def test_a_saved_model_goes_on_with_its_camera_and_refuses_to_without(tmp_path):
     PPOVINRS("MlpPolicy", filmed(), **QUICK).learn(64).save(tmp_path / "model")
-    assert PPOVINRS.load(tmp_path / "model", filmed()).learn(32).shaping.shaper.progress.rollouts == 3
+    assert PPOVINRS.load(tmp_path / "model", filmed()).learn(32).shaping.shaper.graph.clock == 3
     with pytest.raises(ValueError, match="same wrappers"):
         PPOVINRS.load(tmp_path / "model", filmed().env).learn(32)
 

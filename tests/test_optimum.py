@@ -40,19 +40,22 @@ class RandomMDP(gym.Env):
         return values
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("seed", range(3))
-def test_the_greedy_policy_is_as_good_as_ppos_even_with_a_misleading_potential(seed):
+def score(algorithm, seed, misled=False):
+    """Of the final greedy policy: 0 for a random policy, and 1 for the optimal one."""
     mdp = RandomMDP(seed)
     best, chance = mdp.optimal_values(), mdp.values(np.full((STATES, ACTIONS), 1 / ACTIONS))
+    settings = {"n_steps": 32, "batch_size": 256, "n_epochs": 4, "learning_rate": 2e-3, "gamma": GAMMA, "seed": 0}
+    if misled:
+        settings["potential"] = lambda states: -100 * best[states]
+    model = algorithm("MlpPolicy", make_vec_env(lambda: RandomMDP(seed), 16), **settings).learn(10_000)
+    greedy = np.eye(ACTIONS)[model.predict(np.arange(STATES), deterministic=True)[0]]
+    return (mdp.values(greedy) - chance).mean() / (best - chance).mean()
 
-    def score(algorithm, **shaping):
-        """0 for a random policy, and 1 for the optimal one."""
-        settings = {"n_steps": 32, "batch_size": 256, "n_epochs": 4, "learning_rate": 2e-3, "gamma": GAMMA, "seed": 0}
-        model = algorithm("MlpPolicy", make_vec_env(lambda: RandomMDP(seed), 16), **settings, **shaping).learn(10_000)
-        greedy = np.eye(ACTIONS)[model.predict(np.arange(STATES), deterministic=True)[0]]
-        return (mdp.values(greedy) - chance).mean() / (best - chance).mean()
 
-    floor = max(score(PPO) - 0.02, 0.9)
-    assert score(PPOVINRS) >= floor
-    assert score(PPOVINRS, potential=lambda states: -100 * best[states]) >= floor
+@pytest.mark.slow
+def test_the_greedy_policy_is_as_good_as_ppos_even_with_a_misleading_potential():
+    # Means, because PPO's own score on one MDP varies by 0.03 from seed to seed.
+    plain = np.mean([score(PPO, seed) for seed in range(3)])
+    for misled in (False, True):
+        scores = [score(PPOVINRS, seed, misled) for seed in range(3)]
+        assert np.mean(scores) >= plain - 0.02 and min(scores) >= 0.9

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -37,6 +38,12 @@ def _cumulative_steps(task: TaskPlan, runs: list[Episodes]) -> tuple[np.ndarray,
     return episodes, np.transpose([np.cumsum(run.lengths)[episodes - 1] for run in runs])
 
 
+def draw_mean(axes: Axes, x: np.ndarray, curves: np.ndarray, color: str, **line: Any) -> None:
+    """The interquartile mean of ``curves`` (x, seed), in the band of its interval."""
+    axes.plot(x, iqm(curves), color=color, linewidth=1.5, **line)
+    axes.fill_between(x, *band(curves), color=color, alpha=0.18, linewidth=0)
+
+
 def _draw_curves(tasks: list[TaskPlan], path: Path, curves_of: Curves, label: Callable) -> None:
     variants = list(dict.fromkeys(variant for task in tasks for variant in task.jobs))
     styles: dict[str, dict] = {
@@ -48,9 +55,7 @@ def _draw_curves(tasks: list[TaskPlan], path: Path, curves_of: Curves, label: Ca
             for variant, jobs in task.jobs.items():
                 runs = [job.load().episodes for job in jobs if job.finished]
                 if runs := [run for run in runs if run.returns]:
-                    x, curves = curves_of(task, runs)
-                    axes.plot(x, iqm(curves), linewidth=1.5, **styles[variant])
-                    axes.fill_between(x, *band(curves), color=styles[variant]["color"], alpha=0.18, linewidth=0)
+                    draw_mean(axes, *curves_of(task, runs), **styles[variant])
             axes.set_title(task.name)
             axes.set_xlim(left=0)
             axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))

@@ -12,6 +12,7 @@ from sb3_vinrs.rollout import Observations
 
 _LARGEST_UNREDUCED_SIDE = 32
 _REDUCED_SIDE = 24
+_PIXELS_AT_ONCE = 2**20  # Pooling needs floats, and a whole rollout of them can take gigabytes.
 
 
 @dataclass(frozen=True)
@@ -79,13 +80,17 @@ class Part:
         images = np.moveaxis(images, [axis + 1 for axis in self.image_axes], [-2, -1])
         return images.reshape(len(images), -1, *images.shape[-2:])
 
+    def _pool(self, images: np.ndarray) -> np.ndarray:
+        window = [self._pooling(side) for side in images.shape[-2:]]
+        pooled = functional.avg_pool2d(th.from_numpy(images.astype(np.float32)), window, ceil_mode=True).numpy()
+        return np.ceil(pooled) if self.stored_dtype == np.uint8 else pooled  # Up, so that no speck is lost.
+
     def pack(self, batch: np.ndarray) -> np.ndarray:
         if self.kind == "image":
             batch = self.channels_first(batch)
             if self.reduced:
-                window = [self._pooling(side) for side in batch.shape[-2:]]
-                pooled = functional.avg_pool2d(th.from_numpy(batch.astype(np.float32)), window, ceil_mode=True).numpy()
-                batch = np.ceil(pooled) if self.stored_dtype == np.uint8 else pooled  # Up, so that no speck is lost.
+                pieces = np.array_split(batch, 1 + batch.size // _PIXELS_AT_ONCE)
+                batch = np.concatenate([self._pool(piece) for piece in pieces])
         else:
             batch = batch.reshape(len(batch), -1) - (np.array(self.starts) if self.starts else np.int8(0))
         return batch.astype(self.stored_dtype, copy=False)

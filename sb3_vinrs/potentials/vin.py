@@ -6,6 +6,7 @@ import torch as th
 from torch import nn
 from torch.nn import functional
 
+from sb3_vinrs.memory import require_memory
 from sb3_vinrs.potentials.encoders import CODE_WIDTH, LATENT_GRID, Encoder
 from sb3_vinrs.potentials.inputs import Layout
 
@@ -22,6 +23,9 @@ class ValueIteration(nn.Module):
 
     def __init__(self, grid: tuple[int, int], moves: int, iterations: int) -> None:
         super().__init__()
+        # A fit keeps each iteration's Q and the nine neighbours' values, for about 256 states.
+        kept = 4 * 256 * iterations * (moves + 9) * math.prod(grid)
+        require_memory(kept, f"{iterations} value iterations", "vi_iterations")
         self.iterations = iterations
         # Each move starts as a discounted step to one neighbour, so that values spread before anything is learned.
         steps = th.tensor([1, 5, 7, 3, 0, 2, 8, 6, 4])[th.arange(moves) % 9]
