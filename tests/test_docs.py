@@ -1,3 +1,4 @@
+import pkgutil
 import re
 import shlex
 from pathlib import Path
@@ -51,3 +52,9 @@ def test_the_commands_name_suites_tasks_and_variants_that_exist(page, monkeypatc
     text = (DOCS / page).read_text("utf-8").replace("\\\n", " ")
     commands = re.findall(r"sb3-vinrs (compare --(?:env|suite benchmarks)[^`\n]*)", text)
     assert commands and all(_suite(_parser().parse_args(shlex.split(command))).tasks for command in commands)
+
+
+def test_the_map_of_equations_names_code_that_exists():
+    section = (DOCS / "papers.md").read_text("utf-8").split("## From equations to code")[1].split("\n## ")[0]
+    names = re.findall(r"`([\w.]+)`", section)
+    assert names and all(callable(pkgutil.resolve_name(f"sb3_vinrs.{name}")) for name in names)
