@@ -10,7 +10,7 @@ import torch as th
 from sb3_vinrs.advantages import blend, look_ahead_advice, printed_advice, rescale, shaping_reward
 from sb3_vinrs.graph.messages import trace
 from sb3_vinrs.potentials.losses import base_loss, recursive_loss, total_loss
-from sb3_vinrs.potentials.vin import ValueIteration
+from sb3_vinrs.potentials.planner import ValueIteration
 
 
 def column(*values):
@@ -36,6 +36,19 @@ def test_hand_set_kernels_do_true_value_iteration(iterations):
             q[grid, move, row, col] = rewards[grid, row, col] + gamma * onward
         value = q.max(1)
     np.testing.assert_allclose(planned, q, atol=1e-4)
+
+
+@pytest.mark.parametrize("tied", [False, True])
+def test_value_iteration_has_the_gradient_of_the_papers_convolutions(tied):
+    th.manual_seed(0)
+    planner = ValueIteration((5, 7), moves=4, iterations=3).double()
+    rewards = (th.zeros if tied else th.randn)(4, 5, 7, 2, dtype=th.double, requires_grad=True)
+    kernel, weights = planner.transition_kernel, th.randn_like(rewards)
+    q = immediate = rewards.permute(3, 0, 1, 2)
+    for _ in range(3):
+        q = immediate + th.conv2d(q.amax(1, keepdim=True), kernel[:, None], padding=1)
+    expected = th.autograd.grad(q.permute(1, 2, 3, 0), [rewards, kernel], weights)
+    th.testing.assert_close(th.autograd.grad(planner(rewards), [rewards, kernel], weights), expected)
 
 
 def test_equations_7_to_9():

@@ -6,46 +6,14 @@ import torch as th
 from torch import nn
 from torch.nn import functional
 
-from sb3_vinrs.memory import require_memory
 from sb3_vinrs.potentials.encoders import CODE_WIDTH, LATENT_GRID, Encoder
 from sb3_vinrs.potentials.inputs import Layout
+from sb3_vinrs.potentials.planner import ValueIteration
 
 _HIDDEN_CHANNELS = 16
 _REWARD_CHANNELS = 8
 _DENSE_WIDTH = 64
 _OUTPUT_GAIN = 2.0
-
-
-class ValueIteration(nn.Module):
-    """Lines 4 to 11: K weight-tied Bellman backups. Each of the ``moves`` channels is an action of the planned MDP."""
-
-    neighbours: th.Tensor
-
-    def __init__(self, grid: tuple[int, int], moves: int, iterations: int) -> None:
-        super().__init__()
-        # A fit keeps each iteration's Q and the nine neighbours' values, for about 256 states.
-        kept = 4 * 256 * iterations * (moves + 9) * math.prod(grid)
-        require_memory(kept, f"{iterations} value iterations", "vi_iterations")
-        self.iterations = iterations
-        # Each move starts as a discounted step to one neighbour, so that values spread before anything is learned.
-        steps = th.tensor([1, 5, 7, 3, 0, 2, 8, 6, 4])[th.arange(moves) % 9]
-        self.transition_kernel = nn.Parameter(0.9 * functional.one_hot(steps, 9).float().view(moves, 3, 3))
-        # Cells count from 1, which leaves 0 for the padding.
-        cells = th.arange(1.0, grid[0] * grid[1] + 1).view(1, 1, *grid)
-        self.register_buffer("neighbours", functional.unfold(cells, 3, padding=1).long().flatten(), persistent=False)
-
-    def forward(self, rewards: th.Tensor) -> th.Tensor:
-        """Each move's reward to its Q, both shaped (move, height, width, batch).
-
-        Convolving [r, v] with [W, wV] is the sum of two convolutions, and the first, ``rewards``, never changes.
-        """
-        q = immediate = rewards.flatten(1)
-        for _ in range(self.iterations):
-            # The second, written as a product with the batch last: on one channel, conv2d takes over twice as long.
-            value = functional.pad(q.amax(0).view(-1, rewards.shape[-1]), (0, 0, 1, 0))
-            around = value.index_select(0, self.neighbours).view(9, -1)
-            q = th.addmm(immediate, self.transition_kernel.flatten(1), around)
-        return q.view(rewards.shape)
 
 
 class ImageRewards(nn.Module):
