@@ -13,7 +13,8 @@ import torch as th
 from stable_baselines3.common.save_util import open_path
 
 FORMAT_VERSION = 1
-_INDEX = "vinrs/state.json"  # SB3 ignores these entries, so its own load opens the same archive.
+_FOLDER = "vinrs/"  # SB3 ignores these entries, so its own load opens the same archive.
+_INDEX = f"{_FOLDER}state.json"
 
 Destination = str | Path | io.BufferedIOBase
 
@@ -24,7 +25,7 @@ def add_state(archive: io.BytesIO, state: dict) -> None:
         def store(value: Any) -> Any:
             if isinstance(value, np.generic):
                 return value.item()
-            name = f"vinrs/{len(entries.namelist())}.npy"
+            name = f"{_FOLDER}{len(entries.namelist())}.npy"
             with entries.open(name, "w", force_zip64=True) as entry:
                 np.save(entry, value.cpu().numpy() if isinstance(value, th.Tensor) else value, allow_pickle=False)
             return {"__array__": name}
@@ -56,9 +57,11 @@ def read_state(source: Destination) -> dict | None:
     file = open_path(source, "r", suffix="zip")
     try:
         with zipfile.ZipFile(file) as entries:
-            if damaged := entries.testzip():
-                raise zipfile.BadZipFile(f"{damaged} fails its checksum")
-            if _INDEX not in entries.namelist():
+            shaped = _INDEX in entries.namelist()
+            for name in entries.namelist():
+                if not (shaped and name.startswith(_FOLDER)):
+                    entries.read(name)  # For its checksum. Our own entries get that check when they are read below.
+            if not shaped:
                 return None
             version = json.loads(entries.read(_INDEX))["format"]
 

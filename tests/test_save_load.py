@@ -122,7 +122,13 @@ def test_an_interrupted_save_leaves_the_previous_file(saved, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "damage", [lambda data: data[: len(data) // 2], lambda data: data[:-30_000] + bytes(64) + data[-29_936:]]
+    "damage",
+    [
+        lambda data: data[: len(data) // 2],
+        lambda data: data[:-30_000] + bytes(64) + data[-29_936:],  # In the shaping state.
+        lambda data: data[:1000] + bytes(64) + data[1064:],  # In SB3's part.
+        lambda data: b"stale.json".join(data.rsplit(b"state.json", 1)),  # In the archive's table of contents.
+    ],
 )
 def test_a_damaged_file_is_named(saved, damage):
     saved.write_bytes(damage(saved.read_bytes()))
