@@ -67,10 +67,10 @@ class ActorCritic:
             gae_lambda=self.rates.trace,
         )
 
-    def learn_episode(self, shaper: Shaper | None) -> int:
+    def learn_episode(self, shaper: Shaper | None, alpha: float) -> int:
         """Returns its length."""
         episode = self.play()
-        advantages = episode.advantages if shaper is None else shaper.shape(episode, shaper.settings.alpha_at(1.0))
+        advantages = episode.advantages if shaper is None else shaper.shape(episode, alpha)
         cells = episode.observations[""][:-1]
         # A cell's visits share one step, or a long episode would overshoot its values.
         share = 1 / np.bincount(cells)[cells]

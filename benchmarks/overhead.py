@@ -13,7 +13,9 @@ from typing import Any
 import torch as th
 
 from sb3_vinrs import VINRSShapingCallback, register
+from sb3_vinrs.baselines import PPOGCN
 from sb3_vinrs.experiments.manager import EntryManager, read_entry
+from sb3_vinrs.settings import Settings
 
 # case: algorithm, environment, changes to our zoo entry, steps of warm-up, steps a turn
 CASES: dict[str, tuple[str, str, dict[str, Any], int, int]] = {
@@ -24,6 +26,9 @@ CASES: dict[str, tuple[str, str, dict[str, Any], int, int]] = {
     "CartPole-A2C": ("a2c", "CartPole-v1", {}, 32768, 2000),
     "Hopper": ("ppo", "Hopper-v5", {}, 32768, 2048),
     "Pong": ("ppo", "PongNoFrameskip-v4", {"graph_size": 4096}, 4096, 1024),
+    # The VIN-RS paper's Table 1, with Table 2's alpha. Neither method keeps its graph.
+    "Pong-paper": ("ppo", "PongNoFrameskip-v4", {"preset": "paper", "alpha": 0.9}, 1024, 1024),
+    "Pong-GCN": ("ppo", "PongNoFrameskip-v4", dict(PPOGCN.shaping_defaults, alpha=0.9), 1024, 1024),
 }
 TURNS = 3
 
@@ -31,7 +36,7 @@ TURNS = 3
 def measure(case: str, device: str) -> str:
     algo, env, changes, warm_up, steps = CASES[case]
     entry = read_entry(f"{algo}_vinrs", env, None) | changes
-    shaping = VINRSShapingCallback(graph_size=entry.pop("graph_size", None))
+    shaping = VINRSShapingCallback(**{key: entry.pop(key) for key in Settings.keywords() & entry.keys()})
     with tempfile.TemporaryDirectory() as folder, redirect_stdout(io.StringIO()):
         managers = [EntryManager(algo, env, entry, folder, device=device) for _ in range(2)]
         plain, shaped = (manager.setup_experiment()[0] for manager in managers)  # type: ignore[index]

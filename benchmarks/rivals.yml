@@ -1,4 +1,4 @@
-# The tuned PPO, as a zoo config: for each task, the best trial of tune_ppo.py on the task most like it (tuning/*.csv).
+# The tuned PPO, as a zoo config: for each task, the best trial of tune.py on the task most like it (tuning/ppo_*.csv).
 
 sb3_vinrs/FourRooms-v0: &rooms  # grids, trial-2
   policy: MlpPolicy

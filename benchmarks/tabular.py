@@ -1,12 +1,13 @@
 """Cumulative steps of a tabular agent over 300 episodes: ``python -m benchmarks.tabular``.
 
-These are Figures 4 and 5 of the VIN-RS paper and Figure 3 of the GCN paper. Every method takes the rates that suit the
-unshaped agent best.
+These are Figures 4 and 5 of the VIN-RS paper and Figure 3 of the GCN paper. Each method gets the best of 12 trials on
+each task. A shaped agent keeps the unshaped one's critic rate and trace, and tries alphas and actor's rates.
 """
 
 import argparse
 import itertools
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import Executor, ProcessPoolExecutor
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +36,21 @@ TASKS: dict[str, tuple[str, dict[str, Any]]] = {
     "Maze": ("Maze", {}),
 }
 METHODS = ["A2C", "phi-alpha-beta", "GCN", "expert", "VIN-RS, paper", "VIN-RS, default"]
-TRIALS = [Rates(*rates) for rates in itertools.product([1.0, 4.0, 16.0], [0.2, 0.8], [0.8, 0.95])]
+_TUNING_SEEDS = (0, 1)
+
+
+@dataclass(frozen=True)
+class Trial:
+    rates: Rates
+    alpha: float = 1.0
+
+
+UNSHAPED_TRIALS = [Trial(Rates(*rates)) for rates in itertools.product([1.0, 4.0, 16.0], [0.2, 0.8], [0.8, 0.95])]
+
+
+def shaped_trials(rates: Rates) -> list[Trial]:
+    grid = itertools.product([1.0, 4.0, 16.0, 64.0], [0.3, 0.6, 0.9])
+    return [Trial(replace(rates, actor=actor), alpha) for actor, alpha in grid]
 
 
 def make_shaper(method: str, agent: ActorCritic, seed: int) -> Shaper | None:
@@ -55,13 +70,18 @@ def make_shaper(method: str, agent: ActorCritic, seed: int) -> Shaper | None:
     return shaper
 
 
-def run(task: str, method: str, rates: Rates, seed: int, episodes: int = EPISODES) -> np.ndarray:
+def run(task: str, method: str, trial: Trial, seed: int, episodes: int = EPISODES) -> np.ndarray:
     """The cumulative steps after each episode."""
     th.set_num_threads(1)
     name, keywords = TASKS[task]
-    agent = ActorCritic(gym.make(f"sb3_vinrs/{name}-v0", **keywords), rates, seed)
+    agent = ActorCritic(gym.make(f"sb3_vinrs/{name}-v0", **keywords), trial.rates, seed)
     shaper = make_shaper(method, agent, seed)
-    return np.cumsum([agent.learn_episode(shaper) for _ in range(episodes)])
+    return np.cumsum([agent.learn_episode(shaper, trial.alpha) for _ in range(episodes)])
+
+
+def best_trial(pool: Executor, task: str, method: str, trials: list[Trial]) -> Trial:
+    runs = {trial: [pool.submit(run, task, method, trial, seed) for seed in _TUNING_SEEDS] for trial in trials}
+    return min(trials, key=lambda trial: sum(one.result()[-1] for one in runs[trial]))
 
 
 def draw(curves: dict[str, dict[str, np.ndarray]], path: Path) -> None:
@@ -87,14 +107,15 @@ def main() -> None:
     rows = []
     with ProcessPoolExecutor(args.workers) as pool:
         for task in args.tasks:
-            trials = {rates: [pool.submit(run, task, "A2C", rates, seed) for seed in (0, 1)] for rates in TRIALS}
-            rates = min(TRIALS, key=lambda rates: sum(trial.result()[-1] for trial in trials[rates]))
+            unshaped = best_trial(pool, task, "A2C", UNSHAPED_TRIALS)
             seeds = range(FIRST_SEED, FIRST_SEED + args.seeds)
-            runs = {method: [pool.submit(run, task, method, rates, seed) for seed in seeds] for method in METHODS}
-            for method, pending in runs.items():
+            for method in METHODS:
+                trial = unshaped if method == "A2C" else best_trial(pool, task, method, shaped_trials(unshaped.rates))
+                pending = [pool.submit(run, task, method, trial, seed) for seed in seeds]
                 curves[task][method] = steps = np.array([one.result() for one in pending])
+                chosen = {"task": task, "method": method, **vars(trial.rates), "alpha": trial.alpha}
                 rows += [
-                    {"task": task, "method": method, **vars(rates), "seed": seed, "cumulative_steps": total}
+                    chosen | {"seed": seed, "cumulative_steps": total}
                     for seed, total in zip(seeds, steps[:, -1], strict=True)
                 ]
                 print(task, method, estimate([steps[:, -1]]), flush=True)

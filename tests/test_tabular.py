@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from benchmarks.actor_critic import GAMMA, ActorCritic, ExactMessages, Rates
-from benchmarks.tabular import METHODS, make_shaper, run
+from benchmarks.tabular import METHODS, Trial, make_shaper, run
 from sb3_vinrs.envs.distances import expert_potential, l2_potential
 from sb3_vinrs.envs.grids import Maze
 from sb3_vinrs.envs.point_mass import PointMassMaze
@@ -14,13 +14,14 @@ RATES = Rates(actor=4.0, critic=0.5, trace=0.9)
 
 
 def test_the_actor_critic_learns_four_rooms():
-    lengths = np.diff(run("FourRooms-13", "A2C", RATES, seed=0, episodes=150))
+    lengths = np.diff(run("FourRooms-13", "A2C", Trial(RATES), seed=0, episodes=150))
     assert lengths[-20:].mean() < 50 < lengths[:10].mean()
 
 
 @pytest.mark.parametrize("method", METHODS[1:])
 def test_each_method_changes_what_the_agent_does(method):
-    assert run("FourRooms-13", method, RATES, 0, 6)[-1] != run("FourRooms-13", "A2C", RATES, 0, 6)[-1]
+    trial = Trial(RATES, alpha=0.6)
+    assert run("FourRooms-13", method, trial, 0, 6)[-1] != run("FourRooms-13", "A2C", trial, 0, 6)[-1]
 
 
 def test_a_goal_that_the_critic_and_the_potential_both_expect_is_not_punished():

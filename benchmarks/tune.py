@@ -1,10 +1,11 @@
-"""Search PPO's settings for a family of tasks: ``python benchmarks/tune_ppo.py FAMILY``.
+"""Search a rival's settings for a family of tasks: ``python benchmarks/tune.py FAMILY [--method METHOD]``.
 
-Every family tries the same twelve settings, a Latin hypercube, on seeds that the suites do not use. The ranking is
-written to ``benchmarks/tuning/``, from which ``rivals.yml`` takes its entries.
+A method tries the same twelve settings on every family, on seeds that the suites do not use. The ranking is written to
+``benchmarks/tuning/``.
 """
 
 import argparse
+import itertools
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +29,20 @@ FAMILIES = {
 }
 
 
-def trials(family: str) -> dict[str, dict[str, Any]]:
+_BONUS = {"bonus_scale": [0.003, 0.01, 0.03, 0.1, 0.3, 1.0], "bonus_learning_rate": [1e-4, 1e-3]}
+_SHAPING = {"alpha": [0.3, 0.6, 0.9], "eta": [0.1, 1.0, 10.0, 100.0]}
+# method: algorithm, and a grid of its own keywords. These all keep our PPO settings.
+GRIDS: dict[str, tuple[str, dict[str, list[Any]]]] = {
+    "rnd": ("ppo_rnd", _BONUS),
+    "icm": ("ppo_icm", _BONUS),
+    "lirpg": ("ppo_lirpg", _BONUS),
+    "gcn": ("ppo_gcn", _SHAPING),
+    "paper": ("ppo_vinrs", _SHAPING | {"preset": ["paper"]}),
+}
+
+
+def ppo_trials(family: str) -> list[dict[str, Any]]:
+    """A Latin hypercube."""
     mujoco = family == "mujoco"
     choices: dict[str, list[Any]] = {
         "learning_rate": [1e-4, 3e-4, 6e-4, 1e-3] if mujoco else [3e-4, 1e-3, 2e-3, 4e-3],
@@ -40,30 +54,38 @@ def trials(family: str) -> dict[str, dict[str, Any]]:
     if mujoco:
         choices["policy_kwargs"] = [{"log_std_init": 0.0}, {"log_std_init": -1.0}]
     points = qmc.LatinHypercube(len(choices), seed=0).random(TRIALS)
-    return {
-        f"trial-{number}": {
-            name: values[int(share * len(values))] for (name, values), share in zip(choices.items(), point, strict=True)
-        }
+    return [
+        {name: values[int(share * len(values))] for (name, values), share in zip(choices.items(), point, strict=True)}
         | {"n_envs": 8, "batch_size": 256}
-        for number, point in enumerate(points)
-    }
+        for point in points
+    ]
+
+
+def trials(method: str, family: str) -> tuple[str, list[dict[str, Any]]]:
+    """The algorithm, and the settings to try it with."""
+    if method == "ppo":
+        return "ppo", ppo_trials(family)
+    algo, grid = GRIDS[method]
+    return algo, [dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values())]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("family", choices=FAMILIES)
+    parser.add_argument("--method", choices=["ppo", *GRIDS], default="ppo")
     parser.add_argument("--workers", type=int, default=2)
     parser.add_argument("--output", type=Path, default=Path("comparison"))
     args = parser.parse_args()
 
     suite_name, task_names, seeds, steps = FAMILIES[args.family]
     tasks = load_suite(HERE / f"{suite_name}.yml").tasks
-    settings = trials(args.family)
+    algo, to_try = trials(args.method, args.family)
+    settings = {f"trial-{number}": params for number, params in enumerate(to_try)}
     by_return = args.family == "mujoco"
     suite = Suite(
         tasks={name: tasks[name].model_copy(update={"steps": steps}) for name in task_names},
         variants={
-            name: Variant(algo="ppo", conf_file="sb3_vinrs.zoo.configs.ppo_vinrs", params=params)
+            name: Variant(algo=algo, conf_file="sb3_vinrs.zoo.configs.ppo_vinrs", params=params)
             for name, params in settings.items()
         },
         seeds=seeds,
@@ -81,7 +103,7 @@ def main() -> None:
     ranking = pd.DataFrame(settings).T.join(scores.assign(score=overall).round(2))
     ranking = ranking.sort_values("score", ascending=not by_return)
     (HERE / "tuning").mkdir(exist_ok=True)
-    ranking.to_csv(HERE / "tuning" / f"{args.family}.csv", index_label="trial")
+    ranking.to_csv(HERE / "tuning" / f"{args.method}_{args.family}.csv", index_label="trial")
     print(ranking.to_string())
 
 
