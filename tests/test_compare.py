@@ -86,7 +86,10 @@ def test_a_killed_comparison_resumes(project):
 @pytest.mark.slow
 @pytest.mark.skipif(os.name == "nt", reason="needs process groups")
 def test_ctrl_c_while_the_workers_start_prints_one_line(project):
-    process = subprocess.Popen(GUESS, stderr=subprocess.PIPE, text=True, start_new_session=True)
+    def heed_ctrl_c():  # A background job ignores it, and so would its children.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    process = subprocess.Popen(GUESS, stderr=subprocess.PIPE, text=True, start_new_session=True, preexec_fn=heed_ctrl_c)
     while not any("forkserver" in " ".join(child.cmdline()) for child in psutil.Process(process.pid).children()):
         assert process.poll() is None
         time.sleep(0.1)
