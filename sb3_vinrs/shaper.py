@@ -29,9 +29,8 @@ from sb3_vinrs.successes import Successes
 
 _REMEMBERED_VISITS = 200
 _REACH = 0.5  # How far real rewards correct the advice; see look_ahead_advice.
-# A critic that is paid in lumps favours whatever brings the next one nearer, such as falling over. While rewards are
-# moved back, its weight is raised to this power, and the advice looks further ahead in its place.
-_LUMPS_POWER, _LUMPS_REACH = 3, 0.85
+# While the advice leads, the critic's weight is raised to this power, and the advice looks further ahead in its place.
+_LEADING_POWER, _LEADING_REACH = 3, 0.85
 _TRUSTED_CORRELATION = 0.3  # Labels are noisy, so good advice correlates with them far from perfectly.
 _FUNCTION_EPISODES = 300  # A user's potential fades by a factor of e in this many.
 
@@ -53,12 +52,13 @@ class _Advice:
     """
     :param advantages: on the critic's scale
     :param trust: from 0 to 1
+    :param leads: see ``Shaper._advice_leads``
     """
 
     visit: Visit
     advantages: np.ndarray
     trust: float
-    rewards_moved: bool = False
+    leads: bool = False
 
 
 class Shaper:
@@ -94,7 +94,7 @@ class Shaper:
         self.metrics = {}
         advice = (self._advise_as_printed if self.settings.as_printed else self._advise)(rollout)
         critic, visit = rollout.advantages, advice.visit
-        critic_weight = (1 - (1 - alpha) * advice.trust) ** (_LUMPS_POWER if advice.rewards_moved else 1)
+        critic_weight = (1 - (1 - alpha) * advice.trust) ** (_LEADING_POWER if advice.leads else 1)
         advantages = blend(critic, advice.advantages, critic_weight)
 
         self.successes.count(rollout, self.graph, visit.edges)
@@ -163,14 +163,24 @@ class Shaper:
         if labels:
             self._check_advice(labels)
             self.backlog = self.backlog.next()
-        return _Advice(
-            visit, rescale(advice, rollout.advantages), self._trust(), advises and self.redistribution.active
-        )
+        leads = advises and self._advice_leads(rollout)
+        return _Advice(visit, rescale(advice, rollout.advantages), self._trust(), leads)
+
+    def _advice_leads(self, rollout: Rollout) -> bool:
+        """A critic that is paid in lumps favours whatever brings the next one nearer, such as falling over. And where
+        continuous actions are paid at every step, short-sighted advice settles for standing still."""
+        return self.redistribution.active or (self.basis.low is not None and bool(rollout.rewards.all()))
+
+    def _reach(self, rollout: Rollout) -> float:
+        if self.redistribution.active:
+            return _LEADING_REACH
+        # A short trace is the user's word that later rewards are mostly noise.
+        return min(rollout.gae_lambda**3, _LEADING_REACH) if self._advice_leads(rollout) else _REACH
 
     def _look_ahead(self, rollout: Rollout, visit: Visit) -> np.ndarray:
         scores = self.potential(visit.states)
         preference = (scores.advice[visit.here] * (rollout.action_features - rollout.policy_features)).sum(-1)
-        reach = _LUMPS_REACH if self.redistribution.active else _REACH
+        reach = self._reach(rollout)
         return look_ahead_advice(preference, scores.value[visit.here], scores.value[visit.there], rollout, reach)
 
     def _check_advice(self, labels: Labels) -> None:
