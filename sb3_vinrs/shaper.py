@@ -168,8 +168,10 @@ class Shaper:
 
     def _advice_leads(self, rollout: Rollout) -> bool:
         """A critic that is paid in lumps favours whatever brings the next one nearer, such as falling over. And where
-        continuous actions are paid at every step, short-sighted advice settles for standing still."""
-        return self.redistribution.active or (self.basis.low is not None and bool(rollout.rewards.all()))
+        continuous actions are paid at every step, short-sighted advice settles for standing still. Advice that is read
+        from frames is learned too slowly to lead."""
+        steers_by_state = self.basis.low is not None and all(part.kind != "image" for part in self.layout.values())
+        return self.redistribution.active or (steers_by_state and bool(rollout.rewards.all()))
 
     def _reach(self, rollout: Rollout) -> float:
         if self.redistribution.active:

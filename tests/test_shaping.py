@@ -158,20 +158,20 @@ def test_a_reward_that_is_paid_at_the_end_does_not_make_ending_look_good():
 class Throttle(gym.Env):
     """Each step pays its action, but never less than ``least``."""
 
-    observation_space, action_space = gym.spaces.Box(0, 1, (1,)), gym.spaces.Box(-1, 1, (1,))
+    action_space = gym.spaces.Box(-1, 1, (1,))
 
-    def __init__(self, least):
-        self.least = least
+    def __init__(self, least, shape):
+        self.least, self.observation_space = least, gym.spaces.Box(0, 1, shape)
 
     def reset(self, *, seed=None, options=None):
         super().reset(seed=seed)
-        return self.np_random.random(1, np.float32), {}
+        return self.np_random.random(self.observation_space.shape, np.float32), {}
 
     def step(self, action):
-        return self.np_random.random(1, np.float32), max(float(action[0]), self.least), True, False, {}
+        return self.reset()[0], max(float(action[0]), self.least), True, False, {}
 
 
-@pytest.mark.parametrize("least, weight", [(-1.0, 1 - 0.5**3), (0.0, 0.5)])
-def test_advice_leads_where_continuous_actions_are_paid_at_every_step(least, weight):
-    metrics = trained(Throttle(least), 512, n_steps=256, alpha=0.5).shaping.shaper.metrics
+@pytest.mark.parametrize("least, shape, weight", [(-1.0, (1,), 1 - 0.5**3), (0.0, (1,), 0.5), (-1.0, (5, 5), 0.5)])
+def test_advice_from_states_leads_where_continuous_actions_are_paid_at_every_step(least, shape, weight):
+    metrics = trained(Throttle(least, shape), 512, n_steps=256, alpha=0.5).shaping.shaper.metrics
     assert metrics["advice_weight"] == pytest.approx(weight)
