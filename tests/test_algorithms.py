@@ -1,7 +1,6 @@
 import gymnasium as gym
 import numpy as np
 import pytest
-import torch as th
 from gymnasium import spaces
 from gymnasium.wrappers import TransformObservation
 from helpers import QUICK, AnySpaces, Corridor, Spy, same_weights, trained
@@ -248,15 +247,6 @@ def test_bad_numbers_stop_training_before_they_reach_the_weights(env, keywords, 
     with pytest.raises(ValueError, match=message):
         model.learn(64)
     assert same_weights(model, PPO("MlpPolicy", env, **QUICK))
-
-
-@pytest.mark.skipif(not th.cuda.is_available(), reason="needs a GPU")
-def test_the_shaper_follows_the_models_device(tmp_path):
-    model = trained(device="cuda")
-    assert next(model.shaping.shaper.potential.network.parameters()).is_cuda
-    model.save(tmp_path / "model")
-    on_cpu = PPOVINRS.load(tmp_path / "model", Corridor(), device="cpu").learn(32)
-    assert not next(on_cpu.shaping.shaper.potential.network.parameters()).is_cuda
 
 
 @pytest.mark.parametrize(

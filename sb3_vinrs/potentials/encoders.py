@@ -13,6 +13,17 @@ CODE_WIDTH = 128
 _IMAGE_GAIN, _CODE_GAIN = 3.0, 10.0
 
 
+def on_grid(images: th.Tensor, grid: tuple[int, int]) -> th.Tensor:
+    """Adaptive average pooling as two products, because on a GPU torch's own has a gradient that does not repeat."""
+    if images.shape[2:] == grid:
+        return images
+    rows, columns = (
+        functional.adaptive_avg_pool1d(th.eye(side, device=images.device), cells)
+        for side, cells in zip(images.shape[2:], grid, strict=True)
+    )
+    return rows.T @ images @ columns
+
+
 class RunningMoments(nn.Module):
     """The mean, variance and largest magnitude of each feature in all that was observed."""
 
@@ -111,11 +122,7 @@ class Encoder(nn.Module):
 
     def forward(self, features: dict[str, th.Tensor]) -> th.Tensor:
         encoded = [part(features[key]) for key, part in zip(self.keys, self.parts, strict=True)]
-        maps = [
-            image if image.shape[2:] == self.grid else functional.adaptive_avg_pool2d(image, self.grid)
-            for image in encoded
-            if image.dim() == 4
-        ]
+        maps = [on_grid(image, self.grid) for image in encoded if image.dim() == 4]
         if codes := [code for code in encoded if code.dim() == 2]:
             # A sine tells nearby states apart, such as the two sides of a wall, in far fewer steps than a ReLU.
             code = (2 * sum(codes[1:], codes[0])).sin()

@@ -63,13 +63,23 @@ class _Backups(th.autograd.Function):
     def backward(ctx: Any, to_q: th.Tensor) -> tuple[th.Tensor, th.Tensor, None, None, None]:  # type: ignore[override]
         kernel, neighbours, values, *qs = ctx.saved_tensors
         to_rewards, to_kernel = to_q.clone(), th.zeros_like(kernel)
-        around, best = values.new_empty(len(neighbours), values.shape[-1]), th.empty_like(qs[0])
+        padded, best = values.new_zeros(1 + len(neighbours), values.shape[-1]), th.empty_like(qs[0])
+        around, readers = padded[1:], _readers(neighbours)
         for value, q in zip(reversed(values.unbind()), reversed(qs), strict=True):
             th.index_select(value, 0, neighbours, out=around)
             to_kernel += to_q @ around.view(9, -1).T
             th.mm(kernel.T, to_q, out=around.view(9, -1))
-            to_value = th.zeros_like(value).index_add_(0, neighbours, around)[1:].view(-1)
+            to_value = functional.embedding_bag(readers, padded, mode="sum").view(-1)
             th.eq(q, value[1:].view(-1), out=best)
             to_q = best.mul_(to_value / best.sum(0))  # Moves that tie share the gradient.
             to_rewards += to_q
         return to_rewards, to_kernel, None, None, None
+
+
+def _readers(neighbours: th.Tensor) -> th.Tensor:
+    """Where ``neighbours`` names each cell, counted from 1 and shaped (cell, 9).
+
+    Gathering from these places repeats exactly. Scattering to the cells does not on a GPU, which adds in any order.
+    """
+    opposite = neighbours.view(9, -1).flip(0).T.contiguous()
+    return (opposite + len(opposite) * th.arange(9, device=opposite.device)) * (opposite > 0)
