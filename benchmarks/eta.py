@@ -52,7 +52,8 @@ def main() -> None:
     args.output.mkdir(parents=True, exist_ok=True)
     th.set_num_threads(1)
 
-    rows, potentials = [], {eta: [] for eta in ETAS}
+    rows = []
+    potentials: dict[float, list[np.ndarray]] = {eta: [] for eta in ETAS}
     for seed in range(FIRST_SEED, FIRST_SEED + args.seeds):
         for eta in ETAS:
             potential, goals = fitted_potential(eta, seed)
