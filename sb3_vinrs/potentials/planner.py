@@ -14,6 +14,7 @@ class ValueIteration(nn.Module):
     """K weight-tied Bellman backups. Each of the ``moves`` channels is an action of the planned MDP."""
 
     neighbours: th.Tensor
+    readers: th.Tensor
 
     def __init__(self, grid: tuple[int, int], moves: int, iterations: int) -> None:
         super().__init__()
@@ -27,6 +28,7 @@ class ValueIteration(nn.Module):
         # Cells count from 1, which leaves 0 for the padding.
         cells = th.arange(1.0, grid[0] * grid[1] + 1).view(1, 1, *grid)
         self.register_buffer("neighbours", functional.unfold(cells, 3, padding=1).long().flatten(), persistent=False)
+        self.register_buffer("readers", _readers(self.neighbours), persistent=False)
 
     def forward(self, rewards: th.Tensor) -> th.Tensor:
         """Each move's reward to its Q, both shaped (move, height, width, batch).
@@ -36,7 +38,8 @@ class ValueIteration(nn.Module):
         if not self.iterations:
             return rewards
         kernel, batch = self.transition_kernel.flatten(1), rewards.shape[-1]
-        return _Backups.apply(rewards.flatten(1), kernel, self.neighbours, self.iterations, batch).view(rewards.shape)
+        q = _Backups.apply(rewards.flatten(1), kernel, self.neighbours, self.readers, self.iterations, batch)
+        return q.view(rewards.shape)
 
 
 class _Backups(th.autograd.Function):
@@ -48,7 +51,13 @@ class _Backups(th.autograd.Function):
 
     @staticmethod
     def forward(
-        ctx: Any, rewards: th.Tensor, kernel: th.Tensor, neighbours: th.Tensor, iterations: int, batch: int
+        ctx: Any,
+        rewards: th.Tensor,
+        kernel: th.Tensor,
+        neighbours: th.Tensor,
+        readers: th.Tensor,
+        iterations: int,
+        batch: int,
     ) -> th.Tensor:
         values = rewards.new_zeros(iterations, 1 + len(neighbours) // 9, batch)
         around, qs = rewards.new_empty(len(neighbours), batch), [rewards]
@@ -56,15 +65,15 @@ class _Backups(th.autograd.Function):
             th.amax(qs[-1], 0, out=value[1:].view(-1))
             th.index_select(value, 0, neighbours, out=around)
             qs.append(th.addmm(rewards, kernel, around.view(9, -1)))
-        ctx.save_for_backward(kernel, neighbours, values, *qs[:-1])
+        ctx.save_for_backward(kernel, neighbours, readers, values, *qs[:-1])
         return qs[-1]
 
     @staticmethod
-    def backward(ctx: Any, to_q: th.Tensor) -> tuple[th.Tensor, th.Tensor, None, None, None]:  # type: ignore[override]
-        kernel, neighbours, values, *qs = ctx.saved_tensors
+    def backward(ctx: Any, to_q: th.Tensor) -> tuple[th.Tensor, th.Tensor, None, None, None, None]:  # type: ignore[override]
+        kernel, neighbours, readers, values, *qs = ctx.saved_tensors
         to_rewards, to_kernel = to_q.clone(), th.zeros_like(kernel)
         padded, best = values.new_zeros(1 + len(neighbours), values.shape[-1]), th.empty_like(qs[0])
-        around, readers = padded[1:], _readers(neighbours)
+        around = padded[1:]
         for value, q in zip(reversed(values.unbind()), reversed(qs), strict=True):
             th.index_select(value, 0, neighbours, out=around)
             to_kernel += to_q @ around.view(9, -1).T
@@ -73,7 +82,7 @@ class _Backups(th.autograd.Function):
             th.eq(q, value[1:].view(-1), out=best)
             to_q = best.mul_(to_value / best.sum(0))  # Moves that tie share the gradient.
             to_rewards += to_q
-        return to_rewards, to_kernel, None, None, None
+        return to_rewards, to_kernel, None, None, None, None
 
 
 def _readers(neighbours: th.Tensor) -> th.Tensor:
@@ -82,4 +91,4 @@ def _readers(neighbours: th.Tensor) -> th.Tensor:
     Gathering from these places repeats exactly. Scattering to the cells does not on a GPU, which adds in any order.
     """
     opposite = neighbours.view(9, -1).flip(0).T.contiguous()
-    return (opposite + len(opposite) * th.arange(9, device=opposite.device)) * (opposite > 0)
+    return (opposite + len(opposite) * th.arange(9)) * (opposite > 0)
