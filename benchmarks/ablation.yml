@@ -7,7 +7,8 @@ variants:
   default: {algo: ppo_vinrs}
   bonus alone: &with-callback
     {algo: ppo, conf_file: sb3_vinrs.zoo.configs.ppo_vinrs, params: {callback: benchmarks.ablations.BonusAlone}}
-  scrambled VIN: {<<: *with-callback, params: {callback: benchmarks.ablations.ScrambledOutput}}
+  # Fitted after every rollout, or the unscrambled guess would be reused as advice.
+  scrambled VIN: {<<: *with-callback, params: {callback: {benchmarks.ablations.ScrambledOutput: {train_every: 1}}}}
   Eq. 6 labels: {<<: *with-callback, params: {callback: benchmarks.ablations.ProductLabels}}
   graph reset: {<<: *with-callback, params: {callback: benchmarks.ablations.GraphReset}}
   no bonus: {algo: ppo_vinrs, params: {exploration: 0}}

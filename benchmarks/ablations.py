@@ -28,7 +28,7 @@ class _Scrambled(Potential):
         scores, order = self.inner(states), self.rng.permutation(len(states.nodes))
         return Scores(scores.value[order], scores.advice[order])
 
-    def guess(self, states: States) -> np.ndarray | None:
+    def guess(self, states: States) -> Scores | None:
         return self.inner.guess(states)
 
     def fit(self, labels: Labels) -> dict[str, float]:

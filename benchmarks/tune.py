@@ -26,6 +26,7 @@ FAMILIES = {
     "classic": ("sparse", ["MountainCar", "Acrobot"], 2, 80_000),
     "point_mass": ("continuous_sparse", ["PointMassMaze"], 3, 60_000),
     "mujoco": ("continuous", ["Hopper-delayed", "HalfCheetah-delayed"], 1, 150_000),
+    "minatar": ("pixels", ["MinAtar-Breakout", "MinAtar-SpaceInvaders"], 1, 200_000),
 }
 
 
@@ -53,6 +54,8 @@ def ppo_trials(family: str) -> list[dict[str, Any]]:
     }
     if mujoco:
         choices["policy_kwargs"] = [{"log_std_init": 0.0}, {"log_std_init": -1.0}]
+    if family == "minatar":
+        choices |= {"n_epochs": [2, 4, 8], "ent_coef": [0.0, 0.003, 0.01], "gae_lambda": [0.8, 0.9, 0.95]}
     points = qmc.LatinHypercube(len(choices), seed=0).random(TRIALS)
     return [
         {name: values[int(share * len(values))] for (name, values), share in zip(choices.items(), point, strict=True)}
@@ -78,17 +81,18 @@ def main() -> None:
     args = parser.parse_args()
 
     suite_name, task_names, seeds, steps = FAMILIES[args.family]
-    tasks = load_suite(HERE / f"{suite_name}.yml").tasks
+    source = load_suite(HERE / f"{suite_name}.yml")
     algo, to_try = trials(args.method, args.family)
     settings = {f"trial-{number}": params for number, params in enumerate(to_try)}
-    by_return = args.family == "mujoco"
+    by_return = source.by_return
     suite = Suite(
-        tasks={name: tasks[name].model_copy(update={"steps": steps}) for name in task_names},
+        tasks={name: source.tasks[name].model_copy(update={"steps": steps}) for name in task_names},
         variants={
             name: Variant(algo=algo, conf_file="sb3_vinrs.zoo.configs.ppo_vinrs", params=params)
             for name, params in settings.items()
         },
         seeds=seeds,
+        gym_packages=source.gym_packages,
         stop_when_solved=not by_return,
     )
     plans = plan(suite, args.output)

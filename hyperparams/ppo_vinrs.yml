@@ -97,7 +97,10 @@ CartPole-v1:
 # MinAtar, with --gym-packages sb3_vinrs.envs.minatar
 
 MinAtar/Breakout-v1: &minatar
-  policy: MlpPolicy
+  env_wrapper: sb3_vinrs.envs.wrappers.ChannelsFirst
+  policy: CnnPolicy
+  policy_kwargs: "dict(features_extractor_class=get_class_by_name('sb3_vinrs.envs.features.GridCNN'),
+    features_extractor_kwargs=dict(convolutions=1))"
   n_timesteps: !!float 5e6
   n_envs: 8
   n_steps: 128

@@ -29,10 +29,11 @@ class Backlog:
         """:param advice: on the latest rollout"""
         self.advice[-advice.size :] = advice.ravel()
 
-    def is_due(self, train_every: int | None) -> bool:
+    def is_due(self, train_every: int | None, effort: float) -> bool:
         if train_every is not None:
             return self.rollouts >= train_every
-        return len(self.edge_keys) >= min(STEPS_A_FIT, self.earlier / 4)  # At the start, a few steps are much news.
+        # At the start, a few steps are much news.
+        return len(self.edge_keys) >= min(STEPS_A_FIT / effort, self.earlier / 4)
 
     def next(self) -> "Backlog":
         return Backlog(earlier=self.earlier + len(self.edge_keys))

@@ -50,12 +50,11 @@ def add_edges(
 
 def add_rollout(graph: TransitionGraph, layout: Layout, rollout: Rollout) -> Visit:
     keys, rows, place = np.unique(row_keys(rollout.observations.values()), return_index=True, return_inverse=True)
-    observations = take(rollout.observations, rows)
-    nodes, new = graph.add_states(keys, lambda unseen: pack(layout, take(observations, unseen)))
+    nodes, new = graph.add_states(keys, lambda unseen: pack(layout, rollout.observations, rows[unseen]))
     here, there = place[rollout.state], place[rollout.next_state]
     edges = add_edges(graph, rollout, nodes[here], rollout.actions, np.where(rollout.terminated, END, nodes[there]))
     graph.nodes["policy"][nodes[here]] = rollout.policy_features
-    return Visit(States(observations, take(graph.features, nodes), nodes), keys, new, here, there, edges)
+    return Visit(States(rollout.observations, rows, take(graph.features, nodes), nodes), keys, new, here, there, edges)
 
 
 def sweeps_for(transitions: int) -> int:
@@ -74,8 +73,8 @@ def _without_luck(chain: Chain, noise: float) -> np.ndarray:
     return np.where(np.abs(gap) > luck, chain.reward, usual)
 
 
-def labels_of(graph: TransitionGraph, rollout: Rollout, recent_edges: np.ndarray) -> Labels:
-    return Labels(graph, recent_edges, min(rollout.gamma, _LARGEST_GAMMA))
+def labels_of(graph: TransitionGraph, rollout: Rollout, recent_edges: np.ndarray, effort: float) -> Labels:
+    return Labels(graph, recent_edges, min(rollout.gamma, _LARGEST_GAMMA), effort=effort)
 
 
 def note_guess(graph: TransitionGraph, rollout: Rollout, visit: Visit, guess: np.ndarray | None) -> None:

@@ -32,6 +32,7 @@ _REACH = 0.5  # How far real rewards correct the advice; see look_ahead_advice.
 # While the advice leads, the critic's weight is raised to this power, and the advice looks further ahead in its place.
 _LEADING_POWER, _LEADING_REACH = 3, 0.85
 _TRUSTED_CORRELATION = 0.3  # Labels are noisy, so good advice correlates with them far from perfectly.
+_EAGER_STEPS, _EAGER_SUCCESSES, _LEAST_EFFORT = 16_384, 100, 0.25
 _FUNCTION_EPISODES = 300  # A user's potential fades by a factor of e in this many.
 
 
@@ -128,9 +129,17 @@ class Shaper:
         self.progress.informed, self.progress.label_agreement = False, 0.0
 
     def _labels_if_due(self, rollout: Rollout) -> Labels | None:
-        if not self.backlog.is_due(self.settings.train_every):
+        effort = self._effort(rollout)
+        if not self.backlog.is_due(self.settings.train_every, effort):
             return None
-        return labels_of(self.graph, rollout, self.graph.find_edges(self.backlog.edge_keys)[0])
+        return labels_of(self.graph, rollout, self.graph.find_edges(self.backlog.edge_keys)[0], effort)
+
+    def _effort(self, rollout: Rollout) -> float:
+        """Fits thin out once the run is long and the critic has had many rewards to learn from."""
+        if self.settings.as_printed or self.settings.fit_steps or self._advice_leads(rollout):
+            return 1.0
+        youth = max(_EAGER_STEPS / (1 + self.backlog.earlier), _EAGER_SUCCESSES / (1 + self.successes.total))
+        return float(np.clip(youth, _LEAST_EFFORT, 1))
 
     def _advise_as_printed(self, rollout: Rollout) -> _Advice:
         if not self.backlog.rollouts:  # The last rollout ended with a fit.
@@ -151,14 +160,18 @@ class Shaper:
         rollout = replace(paid, rewards=self.redistribution.rewards(paid))
         self.metrics["moved_rewards"] = float(np.mean(rollout.rewards != paid.rewards))
         visit = self._add(rollout)
-        note_guess(self.graph, rollout, visit, self.potential.guess(visit.states))
+        scores = self.potential.guess(visit.states)
+        note_guess(self.graph, rollout, visit, scores.value if scores else None)
         if labels := self._labels_if_due(rollout):
             pass_values(labels)
             self.progress.informed |= labels.tell_actions_apart
             if self.progress.informed:
                 self.metrics |= self.potential.fit(labels)
+                scores = None
         advises = self.progress.informed or callable(self.settings.potential)
-        advice = self._look_ahead(rollout, visit) if advises else np.zeros_like(rollout.advantages)
+        advice = np.zeros_like(rollout.advantages)
+        if advises:
+            advice = self._look_ahead(rollout, visit, scores or self.potential(visit.states))
         self.backlog.note_advice(advice)
         if labels:
             self._check_advice(labels)
@@ -179,8 +192,7 @@ class Shaper:
         # A short trace is the user's word that later rewards are mostly noise.
         return min(rollout.gae_lambda**3, _LEADING_REACH) if self._advice_leads(rollout) else _REACH
 
-    def _look_ahead(self, rollout: Rollout, visit: Visit) -> np.ndarray:
-        scores = self.potential(visit.states)
+    def _look_ahead(self, rollout: Rollout, visit: Visit, scores: Scores) -> np.ndarray:
         preference = (scores.advice[visit.here] * (rollout.action_features - rollout.policy_features)).sum(-1)
         reach = self._reach(rollout)
         return look_ahead_advice(preference, scores.value[visit.here], scores.value[visit.there], rollout, reach)
@@ -202,7 +214,8 @@ class Shaper:
     def evaluate(self, observations: Any) -> Scores:
         """The potential on a batch of observations (a dict of batches for a Dict space), taken before VecNormalize."""
         batch = as_batch(self.layout, observations)
-        return self.potential(States(batch, pack(self.layout, batch), self.graph.find(row_keys(batch.values()))))
+        nodes = self.graph.find(row_keys(batch.values()))
+        return self.potential(States(batch, np.arange(len(nodes)), pack(self.layout, batch), nodes))
 
     def make_room(self, transitions: int, n_envs: int) -> None:
         """Fit the graph to rollouts of this size, or refuse."""

@@ -10,8 +10,8 @@ from sb3_vinrs.potentials.actions import ActionBasis
 from sb3_vinrs.potentials.inputs import Layout
 
 _DEFAULT_GRAPH_SIZE = 32_768
-_BYTES_A_NODE = 300  # With its edges, and the bonus's own graph.
-_ROLLOUT_COPIES = 4  # SB3's buffer; then as recorded, without repeats, and the states that are new.
+_BYTES_A_NODE = 500  # With its edges, and the bonus's own graph.
+_ROLLOUT_COPIES = 3  # SB3's buffer; then step by step as recorded, and joined.
 
 
 def graph_size_for(asked: int | None, layout: Layout, basis: ActionBasis, transitions: int, n_envs: int) -> int:

@@ -17,7 +17,7 @@ from sb3_vinrs.rollout import Observations
 def copy_parts(observation: Any) -> Observations:
     """A copy, because vectorised environments reuse their arrays."""
     parts = observation if isinstance(observation, dict) else {"": observation}
-    return {key: np.array(part) for key, part in parts.items()}
+    return {key: np.array(part, order="C") for key, part in parts.items()}
 
 
 @dataclass

@@ -23,3 +23,18 @@ class MiniGridPlanes(gym.ObservationWrapper):
 
     def observation(self, observation: dict) -> np.ndarray:
         return (observation["image"][..., self._channel] == self._code).astype(np.uint8)
+
+
+class ChannelsFirst(gym.ObservationWrapper):
+    """From (height, width, channel) to torch's order. SB3 does this by itself only for pixels from 0 to 255."""
+
+    def __init__(self, env: gym.Env) -> None:
+        super().__init__(env)
+        space = env.observation_space
+        assert isinstance(space, spaces.Box)
+        self.observation_space = spaces.Box(
+            self.observation(space.low), self.observation(space.high), dtype=space.dtype.type
+        )
+
+    def observation(self, observation: np.ndarray) -> np.ndarray:
+        return observation.transpose(2, 0, 1)

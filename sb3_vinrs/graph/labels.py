@@ -14,12 +14,14 @@ class Labels:
     """The messages are the paper's, unless another ``backward`` is assigned.
 
     :param recent_edges: the edge of each transition since the last fit
+    :param effort: the share of the usual gradient steps that these transitions are worth
     """
 
     graph: TransitionGraph
     recent_edges: np.ndarray
     gamma: float
     sweeps: int = 256
+    effort: float = 1.0
 
     @cached_property
     def chain(self) -> Chain:

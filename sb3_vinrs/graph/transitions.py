@@ -12,6 +12,7 @@ END = 0
 # An edge's key is its source, action and target, in that order. Sorted keys group the edges by state and by choice.
 _NODE_BITS, _ACTION_BITS = 22, 20
 MAX_NODES = 2**_NODE_BITS - 1
+_KEYS_A_SOURCE = np.uint64(2 ** (_NODE_BITS + _ACTION_BITS))
 _EDGES_PER_NODE = 2
 
 Arrays = dict[str, np.ndarray]
@@ -44,6 +45,7 @@ class TransitionGraph:
             "value": np.zeros(slots),
             "policy": np.zeros((slots, self.policy_size), np.float32),
         }
+        self._node_of: dict[int, int] = {}
         self.features: Arrays = {}
         self.edges: Arrays = {"key": np.zeros(0, np.uint64)}
 
@@ -75,13 +77,7 @@ class TransitionGraph:
 
     def find(self, keys: np.ndarray) -> np.ndarray:
         """The node of each state, or ``END`` for a state that the graph does not hold."""
-        distinct, inverse = np.unique(keys, return_inverse=True)
-        held = self.nodes["key"][1 : self.size]
-        place = np.searchsorted(distinct, held).clip(max=len(distinct) - 1)
-        matches = np.flatnonzero(distinct[place] == held)
-        nodes = np.full(len(distinct), END)
-        nodes[place[matches]] = matches + 1
-        return nodes[inverse]
+        return np.array([self._node_of.get(key, END) for key in keys.tolist()], int)
 
     def find_edges(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The edges that have these keys, and which of the keys the graph still holds."""
@@ -102,6 +98,7 @@ class TransitionGraph:
             for column in self.nodes.values():
                 column[slots] = 0
             self.nodes["key"][slots] = keys[new]
+            self._node_of.update(zip(keys[new].tolist(), slots.tolist(), strict=True))
             self.nodes["seen"][slots] = self.clock
             self._store(slots, features_of(new))
         return nodes, new
@@ -116,7 +113,9 @@ class TransitionGraph:
         unused = np.arange(self.size, min(self.size + count, self.capacity + 1))
         evicted = np.zeros(0, int)
         if len(unused) < count:
-            evicted = 1 + np.argsort(self.nodes["seen"][1 : self.size], kind="stable")[: count - len(unused)]
+            evicted = 1 + _oldest(self.nodes["seen"][1 : self.size], count - len(unused))
+            for key in self.nodes["key"][evicted].tolist():
+                del self._node_of[key]
             gone = np.zeros(self.capacity + 1, bool)
             gone[evicted] = True
             self._keep_edges(~(gone[self.sources] | gone[self.targets]))
@@ -134,35 +133,51 @@ class TransitionGraph:
         :param actions: shaped (transition, dimension)
         :param starts: whether each began an episode
         """
-        visits = np.bincount(sources, minlength=self.capacity + 1)
-        self.nodes["visits"] += visits
+        left, visits = np.unique(sources, return_counts=True)
+        self.nodes["visits"][left] += visits
         np.add.at(self.nodes["starts"], sources[starts], 1)
         action_keys = actions[:, 0] if actions.shape[1] == 1 and actions.dtype.kind in "iu" else row_keys([actions])
         keys = sources.astype(np.uint64) << np.uint64(_ACTION_BITS) | action_keys.astype(np.uint64) % 2**_ACTION_BITS
         keys = keys << np.uint64(_NODE_BITS) | targets.astype(np.uint64)
-        batch = {"key": keys, "action": actions, "reward": rewards.astype(float), "count": np.ones(len(keys))}
-        batch["seen"] = np.full(len(keys), self.clock)
         if self.n_edges:
-            # The floor keeps an action that is no longer tried from vanishing in rounding.
-            faded = np.maximum(self.edges["count"] * np.exp(-visits[self.sources] / self.memory), 1e-6)
-            batch = {name: np.concatenate([(self.edges | {"count": faded})[name], new]) for name, new in batch.items()}
-
-        order = np.argsort(batch["key"], kind="stable")
-        first = np.flatnonzero(run_starts(batch["key"][order]))
-        latest = order[np.append(first[1:], len(order)) - 1]
-        self.edges = {name: batch[name][latest] for name in ("key", "action", "seen")}
-        self.edges["count"] = np.add.reduceat(batch["count"][order], first)
-        self.edges["reward"] = np.add.reduceat((batch["count"] * batch["reward"])[order], first) / self.edges["count"]
+            self._fade(left, visits)
+        distinct, first, edge_of, counts = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
+        edges = self._ensure_edges(distinct, actions[first])
+        earlier = self.edges["count"][edges]
+        paid = earlier * self.edges["reward"][edges] + np.bincount(edge_of, rewards)
+        self.edges["count"][edges], self.edges["reward"][edges] = earlier + counts, paid / (earlier + counts)
+        self.edges["seen"][edges] = self.clock
         self._trim_edges()
         edges = np.searchsorted(self.edges["key"], keys)
         deviations = np.square(rewards - self.edges["reward"][edges]).sum()
         self._scatter = 0.9 * self._scatter + [deviations, (1 - 1 / self.edges["count"][edges]).sum()]
         return edges
 
+    def _fade(self, sources: np.ndarray, visits: np.ndarray) -> None:
+        """Earlier counts give way to this many new visits of each source."""
+        lowest = sources.astype(np.uint64) * _KEYS_A_SOURCE
+        end = np.searchsorted(self.edges["key"], lowest + (_KEYS_A_SOURCE - np.uint64(1)), "right")
+        edges, owner = spans(np.searchsorted(self.edges["key"], lowest), end)
+        # The floor keeps an action that is no longer tried from vanishing in rounding.
+        self.edges["count"][edges] = np.maximum(self.edges["count"][edges] * np.exp(-visits / self.memory)[owner], 1e-6)
+
+    def _ensure_edges(self, keys: np.ndarray, actions: np.ndarray) -> np.ndarray:
+        """The edge of each of these sorted keys. A new one starts with a count of 0."""
+        zeros = np.zeros(len(keys))
+        blank = {"key": keys, "action": actions, "seen": zeros.astype(int), "count": zeros, "reward": zeros.copy()}
+        if not self.n_edges:
+            self.edges = blank
+        elif (new := ~self.find_edges(keys)[1]).any():
+            places = np.searchsorted(self.edges["key"], keys[new])
+            self.edges = {name: np.insert(column, places, blank[name][new], 0) for name, column in self.edges.items()}
+        return np.searchsorted(self.edges["key"], keys)
+
     def _trim_edges(self) -> None:
         excess = self.n_edges - _EDGES_PER_NODE * self.capacity
         if excess > 0:
-            self._keep_edges(np.sort(np.argsort(self.edges["seen"], kind="stable")[excess:]))
+            kept = np.ones(self.n_edges, bool)
+            kept[_oldest(self.edges["seen"], excess)] = False
+            self._keep_edges(kept)
 
     def grow(self, capacity: int) -> None:
         if capacity > self.capacity:
@@ -181,7 +196,9 @@ class TransitionGraph:
         size = len(state["nodes"]["key"])
         self.capacity = max(self.capacity, size - 1)
         self.clear()
-        self.clock, self.size, self.edges = state["clock"], size, dict(state["edges"])
+        self.clock, self.size = state["clock"], size
+        self.edges = {name: column.copy() for name, column in state["edges"].items()}
+        self._node_of = {key: node for node, key in enumerate(state["nodes"]["key"][1:].tolist(), 1)}
         self._scatter = state["scatter"]
         for name, column in state["nodes"].items():
             self.nodes[name][:size] = column
@@ -191,3 +208,16 @@ class TransitionGraph:
 def run_starts(values: np.ndarray) -> np.ndarray:
     """True where a sorted array takes a new value."""
     return np.append(True, values[1:] != values[:-1])
+
+
+def spans(starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The indices of all these ranges in a row, and which range each is from."""
+    lengths = ends - starts
+    owner = np.repeat(np.arange(len(starts)), lengths)
+    return np.arange(len(owner)) + (ends - np.cumsum(lengths))[owner], owner
+
+
+def _oldest(seen: np.ndarray, count: int) -> np.ndarray:
+    """The start of a stable argsort, without sorting the rest."""
+    candidates = np.flatnonzero(seen <= np.partition(seen, count - 1)[count - 1])
+    return candidates[np.argsort(seen[candidates], kind="stable")[:count]]

@@ -38,8 +38,8 @@ class AdviceNetwork(NetworkPotential[VIN]):
         mean, spread, unit = (self.scales.get(name, 0.0) for name in ("mean", "spread", "unit"))
         return Scores(mean + _VALUE_UNIT * spread * outputs[:, 0], unit * outputs[:, 1:])
 
-    def guess(self, states: States) -> np.ndarray | None:
-        return self(states).value if self.scales else None
+    def guess(self, states: States) -> Scores | None:
+        return self(states) if self.scales else None
 
     def _objective(self, labels: Labels) -> Losses:
         graph, chain, paths = labels.graph, labels.chain, Paths(labels)

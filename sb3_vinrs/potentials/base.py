@@ -6,16 +6,25 @@ from dataclasses import dataclass
 import numpy as np
 
 from sb3_vinrs.graph.labels import Labels
-from sb3_vinrs.rollout import Observations
+from sb3_vinrs.rollout import Observations, take
 
 
 @dataclass
 class States:
-    """A batch of states in the three forms that potentials read: as observed, as stored, and as nodes."""
+    """A batch of states in the three forms that potentials read: as observed, as stored, and as nodes.
 
-    observations: Observations
+    :param rows: where they are in ``batch``
+    """
+
+    batch: Observations
+    rows: np.ndarray
     features: Observations
     nodes: np.ndarray
+
+    @property
+    def observations(self) -> Observations:
+        """Gathered only when asked for, because frames are slow to copy."""
+        return take(self.batch, self.rows)
 
 
 @dataclass
@@ -31,8 +40,8 @@ class Potential(ABC):
     @abstractmethod
     def __call__(self, states: States) -> Scores: ...
 
-    def guess(self, states: States) -> np.ndarray | None:
-        """Values for message passing to fall back on where the graph knows little, if this potential has any."""
+    def guess(self, states: States) -> Scores | None:
+        """Its scores, if message passing may fall back on their values where the graph knows little."""
         return None
 
     def fit(self, labels: Labels) -> dict[str, float]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sb3_vinrs.graph.messages import Chain
-from sb3_vinrs.graph.transitions import END
+from sb3_vinrs.graph.transitions import END, spans
 
 
 @dataclass
@@ -31,7 +31,5 @@ def batch_around(chain: Chain, edges: np.ndarray, rng: np.random.Generator, also
     linked = np.stack([first, second])
     ends = np.append(chain.node[first], target[target != END])
     nodes = np.unique(ends if also is None else np.append(ends, also))
-    counts = chain.first_choice[nodes + 1] - chain.first_choice[nodes]
-    owner = np.repeat(np.arange(len(nodes)), counts)
-    choices = np.arange(len(owner)) + (chain.first_choice[nodes] - (np.cumsum(counts) - counts))[owner]
+    choices, owner = spans(chain.first_choice[nodes], chain.first_choice[nodes + 1])
     return Batch(nodes, choices, owner, np.searchsorted(choices, linked))

@@ -1,18 +1,17 @@
 """How each part of an observation is read, and the compact form in which the graph stores it."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import torch as th
 from gymnasium import spaces
-from torch.nn import functional
 
 from sb3_vinrs.rollout import Observations
 
 _LARGEST_UNREDUCED_SIDE = 32
 _REDUCED_SIDE = 24
-_PIXELS_AT_ONCE = 2**20  # Pooling needs floats, and a whole rollout of them can take gigabytes.
+_NUMBERS_AT_ONCE = 2**20  # A whole rollout of frames can take gigabytes, and would not stay in the cache.
 
 
 @dataclass(frozen=True)
@@ -81,16 +80,15 @@ class Part:
         return images.reshape(len(images), -1, *images.shape[-2:])
 
     def _pool(self, images: np.ndarray) -> np.ndarray:
-        window = [self._pooling(side) for side in images.shape[-2:]]
-        pooled = functional.avg_pool2d(th.from_numpy(images.astype(np.float32)), window, ceil_mode=True).numpy()
+        pooled = images
+        for _ in range(2):
+            pooled = _sum_rows(pooled, self._pooling(pooled.shape[-2])).swapaxes(-2, -1)
+        pooled /= np.outer(*(np.bincount(np.arange(side) // self._pooling(side)) for side in images.shape[-2:]))
         return np.ceil(pooled) if self.stored_dtype == np.uint8 else pooled  # Up, so that no speck is lost.
 
     def pack(self, batch: np.ndarray) -> np.ndarray:
         if self.kind == "image":
-            batch = self.channels_first(batch)
-            if self.reduced:
-                pieces = np.array_split(batch, 1 + batch.size // _PIXELS_AT_ONCE)
-                batch = np.concatenate([self._pool(piece) for piece in pieces])
+            batch = self._pool(self.channels_first(batch)) if self.reduced else self.channels_first(batch)
         else:
             batch = batch.reshape(len(batch), -1) - (np.array(self.starts) if self.starts else np.int8(0))
         return batch.astype(self.stored_dtype, copy=False)
@@ -99,13 +97,26 @@ class Part:
 Layout = dict[str, Part]
 
 
+def _sum_rows(images: np.ndarray, window: int) -> np.ndarray:
+    """The last window may be short. This is quicker than torch's pooling, which needs all the pixels as floats first."""
+    sums = images[..., ::window, :].astype(np.float32)
+    for offset in range(1, window):
+        rows = images[..., offset::window, :]
+        sums[..., : rows.shape[-2], :] += rows
+    return sums
+
+
 def layout_of(space: spaces.Space) -> Layout:
     parts = space.spaces if isinstance(space, spaces.Dict) else {"": space}
     return {key: Part.of(part) for key, part in parts.items()}
 
 
-def pack(layout: Layout, observations: Observations) -> Observations:
-    return {key: part.pack(observations[key]) for key, part in layout.items()}
+def pack(layout: Layout, observations: Observations, rows: np.ndarray | None = None) -> Observations:
+    """:param rows: the ones to pack; by default all"""
+    rows = np.arange(len(next(iter(observations.values())))) if rows is None else rows
+    numbers = len(rows) * sum(math.prod(part.shape) for part in layout.values())
+    pieces = np.array_split(rows, min(1 + numbers // _NUMBERS_AT_ONCE, len(rows)))
+    return {key: np.concatenate([part.pack(observations[key][at]) for at in pieces]) for key, part in layout.items()}
 
 
 def as_batch(layout: Layout, observations: Any) -> Observations:

@@ -67,7 +67,7 @@ class NetworkPotential(Potential, Generic[Network]):
         encoder.observe(self.tensors(take(labels.graph.features, recent)))
         draw_losses = self._objective(labels)
         parameters, history = list(self.network.parameters()), []
-        for _ in range(math.ceil(self.fit_steps * len(labels.recent_edges) / 1024)):
+        for _ in range(math.ceil(self.fit_steps * labels.effort * len(labels.recent_edges) / 1024)):
             base, recursive = draw_losses()
             self.optimizer.zero_grad()
             total_loss(base, recursive, self.settings.eta).backward()
