@@ -12,7 +12,7 @@ import numpy as np
 import torch as th
 from stable_baselines3.common.save_util import open_path
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _FOLDER = "vinrs/"  # SB3 ignores these entries, so its own load opens the same archive.
 _INDEX = f"{_FOLDER}state.json"
 
@@ -52,6 +52,12 @@ def write_whole(destination: Destination, archive: io.BytesIO) -> None:
         partial.unlink(missing_ok=True)
 
 
+def _migrated(state: dict, version: int) -> dict:
+    if version < 2 and "network" in state["potential"]:
+        state["potential"]["foreground"] = False
+    return state
+
+
 def read_state(source: Destination) -> dict | None:
     """None for a model that was saved without shaping."""
     file = open_path(source, "r", suffix="zip")
@@ -69,7 +75,7 @@ def read_state(source: Destination) -> dict | None:
                 return np.load(io.BytesIO(entries.read(value["__array__"]))) if "__array__" in value else value
 
             if version <= FORMAT_VERSION:
-                return json.loads(entries.read(_INDEX), object_hook=restore)["state"]
+                return _migrated(json.loads(entries.read(_INDEX), object_hook=restore)["state"], version)
     except (zipfile.BadZipFile, zlib.error, KeyError, ValueError) as error:
         raise ValueError(f"{source} is damaged or is not a saved model ({error}). Use another copy.") from error
     finally:

@@ -28,8 +28,20 @@ class AdviceNetwork(NetworkPotential[VIN]):
     would learn the state and ignore the action.
     """
 
+    _foreground = True  # A network that was saved in format 1 reads large frames whole.
+
     def _build(self, layout: Layout) -> VIN:
-        return VIN(layout, 1 + self.basis.size, _MOVES, self.settings.vi_iterations, attend=True)
+        outputs, iterations = 1 + self.basis.size, self.settings.vi_iterations
+        return VIN(layout, outputs, _MOVES, iterations, attend=True, foreground=self._foreground)
+
+    def state(self) -> dict:
+        return super().state() | {"foreground": self._foreground}
+
+    def load_state(self, state: dict) -> None:
+        if state["foreground"] != self._foreground:
+            self._foreground = state["foreground"]
+            self._start(seed=0)
+        super().load_state(state)
 
     def __call__(self, states: States) -> Scores:
         return self._read(self._outputs(states.features))

@@ -11,6 +11,7 @@ LATENT_GRID = (4, 4)
 CODE_WIDTH = 128
 # A fit has only a few steps, and Adam moves each weight by about the same amount. A gain makes those moves count more.
 _IMAGE_GAIN, _CODE_GAIN = 3.0, 10.0
+_SPREAD_FLOOR = 0.3  # Of the typical pixel's spread, so that a flicker in a quiet corner does not drown the rest.
 
 
 def on_grid(images: th.Tensor, grid: tuple[int, int]) -> th.Tensor:
@@ -68,6 +69,24 @@ class ImageEncoder(nn.Module):
         return self.convolution(th.addcmul(-self.moments.mean * gain, pixels, gain).permute(0, 3, 1, 2))
 
 
+class ForegroundEncoder(nn.Module):
+    """The hidden convolution for large frames. Each pixel is measured from its own mean, in units of its own spread:
+    beside a background that never changes, a ball is too faint to learn from."""
+
+    def __init__(self, part: Part, channels: int) -> None:
+        super().__init__()
+        depth, height, width = part.stored_shape
+        self.grid = -(-height // 3), -(-width // 3)
+        self.moments = RunningMoments(depth * height * width)
+        self.convolution = nn.Conv2d(depth, channels, 5, stride=3, padding=2)
+
+    def forward(self, frames: th.Tensor) -> th.Tensor:
+        variance = self.moments.variance
+        spread = variance.sqrt() + _SPREAD_FLOOR * variance.mean().sqrt() + 1e-8
+        foreground = (frames.flatten(1) - self.moments.mean).div_(spread).clamp_(-10, 10).view(frames.shape)
+        return self.convolution(foreground.contiguous(memory_format=th.channels_last))
+
+
 class VectorEncoder(nn.Module):
     def __init__(self, part: Part) -> None:
         super().__init__()
@@ -97,18 +116,21 @@ class CategoryEncoder(nn.Module):
 
 class Encoder(nn.Module):
     """Images keep their geometry. Other parts have none, so a dense layer lays them out on the grid of the largest
-    image, and the parts' maps add up. Without any image, the result is a flat code."""
+    image, and the parts' maps add up. Without any image, the result is a flat code.
 
-    def __init__(self, layout: Layout, channels: int) -> None:
+    :param foreground: take the background out of large frames
+    """
+
+    def __init__(self, layout: Layout, channels: int, foreground: bool = False) -> None:
         super().__init__()
         self.keys = list(layout)
         self.parts = nn.ModuleList(
-            ImageEncoder(part, channels)
+            (ForegroundEncoder if foreground and part.reduced else ImageEncoder)(part, channels)
             if part.kind == "image"
             else (VectorEncoder if part.kind == "vector" else CategoryEncoder)(part)
             for part in layout.values()
         )
-        grids = [part.grid for part in self.parts if isinstance(part, ImageEncoder)]
+        grids = [part.grid for part in self.parts if isinstance(part, ImageEncoder | ForegroundEncoder)]
         self.grid = max(grids, key=np.prod, default=LATENT_GRID)
         self.has_images = bool(grids)
         self.shape = (channels, *self.grid) if grids else (CODE_WIDTH,)
@@ -117,8 +139,10 @@ class Encoder(nn.Module):
 
     def observe(self, features: dict[str, th.Tensor]) -> None:
         for key, part in zip(self.keys, self.parts, strict=True):
-            if isinstance(part, ImageEncoder | VectorEncoder):
+            if isinstance(part, ImageEncoder):
                 part.moments.observe(features[key])
+            elif isinstance(part, ForegroundEncoder | VectorEncoder):
+                part.moments.observe(features[key].flatten(1))
 
     def forward(self, features: dict[str, th.Tensor]) -> th.Tensor:
         encoded = [part(features[key]) for key, part in zip(self.keys, self.parts, strict=True)]

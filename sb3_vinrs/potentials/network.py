@@ -29,16 +29,19 @@ class NetworkPotential(Potential, Generic[Network]):
     def __init__(
         self, layout: Layout, basis: ActionBasis, settings: Settings, rng: np.random.Generator, device: th.device
     ) -> None:
-        self.basis, self.settings, self.rng, self.device = basis, settings, rng, device
-        with th.random.fork_rng(devices=[]):  # The agent's own random numbers must not move.
-            th.default_generator.manual_seed(int(rng.integers(2**63)))
-            self.network = self._build(layout).to(device)
-        # Short memories, because the labels change with every rollout.
-        self.optimizer = th.optim.Adam(self.network.parameters(), lr=3e-3, betas=(0.7, 0.99), fused=True)
+        self.layout, self.basis, self.settings, self.rng, self.device = layout, basis, settings, rng, device
+        self._start(seed=int(rng.integers(2**63)))
         # Vectors take more steps to tell nearby states apart, and have no convolution to make steps costly.
         kinds = {part.kind for part in layout.values()}
         self.fit_steps = settings.fit_steps or (32 if "vector" in kinds and "image" not in kinds else 16)
         self.scales: dict[str, float] = {}
+
+    def _start(self, seed: int) -> None:
+        with th.random.fork_rng(devices=[]):  # The agent's own random numbers must not move.
+            th.default_generator.manual_seed(seed)
+            self.network = self._build(self.layout).to(self.device)
+        # Short memories, because the labels change with every rollout.
+        self.optimizer = th.optim.Adam(self.network.parameters(), lr=3e-3, betas=(0.7, 0.99), fused=True)
 
     @abstractmethod
     def _build(self, layout: Layout) -> Network:

@@ -44,17 +44,21 @@ class VIN(nn.Module):
     :param outputs: how many numbers the dense head gives for a state
     :param attend: also show the head Q where each plane of an image is lit. For a plane that marks the agent, that is
         Tamar et al.'s attention, and it carries over to layouts that the dense layer has never seen.
+    :param foreground: take the background out of large frames, which then get no attention
     """
 
-    def __init__(self, layout: Layout, outputs: int, moves: int, iterations: int | None, attend: bool) -> None:
+    def __init__(
+        self, layout: Layout, outputs: int, moves: int, iterations: int | None, attend: bool, foreground: bool = False
+    ) -> None:
         super().__init__()
-        self.encoder = Encoder(layout, _HIDDEN_CHANNELS)
+        self.encoder = Encoder(layout, _HIDDEN_CHANNELS, foreground)
         self.rewards = (ImageRewards if self.encoder.has_images else LatentRewards)(moves)
         if iterations is None:  # Each carries values one cell further. A small view needs few, a maze many.
             iterations = min(max(sum(self.encoder.grid) - 10, 4), 16)
         self.planner = ValueIteration(self.encoder.grid, moves, iterations)
         self.dense = nn.Linear(moves * self.encoder.grid[0] * self.encoder.grid[1], _DENSE_WIDTH)
-        self.attended = [key for key, part in layout.items() if attend and part.kind == "image"]
+        planes = [key for key, part in layout.items() if part.kind == "image" and not (foreground and part.reduced)]
+        self.attended = planes if attend else []
         self.glimpses = nn.ModuleList(
             nn.Linear(moves * layout[key].stored_shape[0], _DENSE_WIDTH) for key in self.attended
         )
