@@ -3,17 +3,25 @@ seeds: 3
 first_seed: 100  # Tuning uses seeds below 100.
 by_return: true
 gym_packages: [sb3_vinrs.envs.minatar]
+baseline: [ppo_same_settings, ppo_tuned]
 
 variants:
-  ppo: {algo: ppo, conf_file: sb3_vinrs.zoo.configs.ppo_vinrs}
+  ppo_same_settings: {algo: ppo, conf_file: sb3_vinrs.zoo.configs.ppo_vinrs}  # On Atari, these are the zoo's.
   ppo_vinrs: {algo: ppo_vinrs}
 
 tasks:
-  MinAtar-Asterix: {env: MinAtar/Asterix-v1, steps: 1e6}
-  MinAtar-Breakout: {env: MinAtar/Breakout-v1, steps: 1e6}
-  MinAtar-Freeway: {env: MinAtar/Freeway-v1, steps: 1e6}
-  MinAtar-Seaquest: {env: MinAtar/Seaquest-v1, steps: 1e6}
-  MinAtar-SpaceInvaders: {env: MinAtar/SpaceInvaders-v1, steps: 1e6}
+  MinAtar-Asterix: &minatar
+    env: MinAtar/Asterix-v1
+    steps: 1e6
+    variants:
+      ppo_tuned:  # tuning/ppo_minatar.csv, trial-10
+        algo: ppo
+        conf_file: sb3_vinrs.zoo.configs.ppo_vinrs
+        params: {learning_rate: 4e-3, gae_lambda: 0.8, ent_coef: 0.0}
+  MinAtar-Breakout: {<<: *minatar, env: MinAtar/Breakout-v1}
+  MinAtar-Freeway: {<<: *minatar, env: MinAtar/Freeway-v1}
+  MinAtar-Seaquest: {<<: *minatar, env: MinAtar/Seaquest-v1}
+  MinAtar-SpaceInvaders: {<<: *minatar, env: MinAtar/SpaceInvaders-v1}
   Pong: {env: PongNoFrameskip-v4, steps: 5e5}
   Breakout: {env: BreakoutNoFrameskip-v4, steps: 5e5}
   Freeway: {env: FreewayNoFrameskip-v4, steps: 5e5}

@@ -2,19 +2,18 @@
 seeds: 5
 first_seed: 100
 stop_when_solved: true
-gym_packages: [sb3_vinrs.envs.minatar, benchmarks.bit_flipping]
+gym_packages: [benchmarks.bit_flipping]
 
 variants:
   ppo: {algo: ppo, conf_file: stock.yml}
   ppo_vinrs: {algo: ppo_vinrs, conf_file: stock.yml}
 
 tasks:
-  MinAtar-Freeway:
-    env: MinAtar/Freeway-v1
-    steps: 8e4
-    params: &grid
-      {n_envs: 8, n_steps: 64, batch_size: 256, n_epochs: 8, learning_rate: 2e-3, gae_lambda: 0.9, ent_coef: 0.01}
-  MinAtar-Breakout: {env: MinAtar/Breakout-v1, steps: 6e4, params: *grid}
   InvertedDoublePendulum:
-    {env: InvertedDoublePendulum-v5, steps: 6e4, threshold: 3000, params: {<<: *grid, normalize: true}}
+    env: InvertedDoublePendulum-v5
+    steps: 6e4
+    threshold: 3000
+    params:
+      <<: &grid {n_envs: 8, n_steps: 64, batch_size: 256, n_epochs: 8, learning_rate: 2e-3, gae_lambda: 0.9, ent_coef: 0.01}
+      normalize: true
   BitFlipping: {env: BitFlipping-v0, steps: 6e4, threshold: -5, params: {<<: *grid, policy: MultiInputPolicy}}

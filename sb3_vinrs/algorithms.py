@@ -3,7 +3,7 @@
 import inspect
 import io
 from collections.abc import Iterable
-from typing import Any, TypeVar
+from typing import Any, Self
 
 from gymnasium import spaces
 from stable_baselines3 import A2C, PPO
@@ -18,7 +18,6 @@ from sb3_vinrs.potentials.inputs import layout_of
 from sb3_vinrs.settings import Settings, reject_unknown
 from sb3_vinrs.shaper import Shaper
 
-SelfShaped = TypeVar("SelfShaped", bound="ShapedAlgorithm")
 _COUNTERS = {"num_timesteps", "n_envs", "lr_schedule"}  # Not constructor keywords, but scripts set them in load.
 
 
@@ -75,7 +74,7 @@ class ShapedAlgorithm(OnPolicyAlgorithm):
         storage.write_whole(path, archive)
 
     @classmethod
-    def load(cls: type[SelfShaped], path: storage.Destination, *args: Any, **kwargs: Any) -> SelfShaped:  # type: ignore[override]
+    def load(cls, path: storage.Destination, *args: Any, **kwargs: Any) -> Self:  # type: ignore[override]
         """As SB3's ``load``; shaping keywords override the saved ones. A file without shaping starts it afresh."""
         # SB3 would turn a misspelt keyword into an attribute without a word.
         reject_unknown(kwargs, constructor_keywords(cls) | set(inspect.signature(super().load).parameters) | _COUNTERS)

@@ -1,6 +1,7 @@
 """The steps since the last fit, and when the next one is due."""
 
 from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 
@@ -35,5 +36,5 @@ class Backlog:
         # At the start, a few steps are much news.
         return len(self.edge_keys) >= min(STEPS_A_FIT / effort, self.earlier / 4)
 
-    def next(self) -> "Backlog":
-        return Backlog(earlier=self.earlier + len(self.edge_keys))
+    def next(self) -> Self:
+        return type(self)(earlier=self.earlier + len(self.edge_keys))

@@ -3,7 +3,7 @@
 import io
 import time
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Self
 
 import torch as th
 from stable_baselines3.common.callbacks import BaseCallback, CallbackList
@@ -117,9 +117,7 @@ class VINRSShapingCallback(BaseCallback):
         storage.write_whole(path, archive)
 
     @classmethod
-    def load(
-        cls, path: storage.Destination, device: th.device | str = "auto", **shaping: Any
-    ) -> "VINRSShapingCallback":
+    def load(cls, path: storage.Destination, device: th.device | str = "auto", **shaping: Any) -> Self:
         """Read what ``save`` or ``PPOVINRS.save`` wrote.
 
         :param shaping: keywords to change. A schedule or a potential function is code, so it must be passed again.

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, fields
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, Self
 
 POTENTIALS = ("vin", "gcn", "messages")
 
@@ -41,7 +41,7 @@ class Settings:
         return {field.name for field in fields(cls)}
 
     @classmethod
-    def resolve(cls, keywords: Mapping[str, Any]) -> "Settings":
+    def resolve(cls, keywords: Mapping[str, Any]) -> Self:
         """The preset's settings, overridden by ``keywords``."""
         reject_unknown(keywords, cls.keywords())
         preset = keywords.get("preset", "default")

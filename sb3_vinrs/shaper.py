@@ -1,7 +1,7 @@
 """Algorithm 2: from a rollout to the advantages that the policy is trained on."""
 
 from dataclasses import asdict, dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import torch as th
@@ -240,7 +240,7 @@ class Shaper:
         }
 
     @classmethod
-    def from_state(cls, state: dict, settings: Settings, device: th.device) -> "Shaper":
+    def from_state(cls, state: dict, settings: Settings, device: th.device) -> Self:
         """If ``settings`` ask for another kind of potential, it starts untrained, on the saved graph."""
         layout = {key: Part(**part) for key, part in state["layout"]}
         shaper = cls(settings, layout, ActionBasis(**state["basis"]).with_knots(settings.continuous_knots), 0, device)

@@ -25,9 +25,7 @@ def _register(step: str) -> None:
 
 
 class _ZooWatcher:
-    def find_spec(
-        self, name: str, path: "Sequence[str] | None", target: "ModuleType | None" = None
-    ) -> "ModuleSpec | None":
+    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
         if name not in _STEP_AFTER:
             return None
         from importlib.machinery import PathFinder
@@ -37,7 +35,7 @@ class _ZooWatcher:
             return None
         execute = spec.loader.exec_module
 
-        def execute_then_register(module: "ModuleType") -> None:
+        def execute_then_register(module: ModuleType) -> None:
             execute(module)
             if module.__name__ == name:  # A zip importer is shared between modules.
                 _register(_STEP_AFTER[name])

@@ -1,8 +1,8 @@
 """Files of each released format, which every later version must open whole. Never write them again.
 
 Format 1: ``PPOVINRS("MlpPolicy", "Pendulum-v1", n_steps=32, batch_size=32, alpha=0.45, seed=0).learn(64)`` with a
-policy of no hidden layers, and that model's outputs on ``OBSERVATIONS``. ``frames.zip`` is the state of a callback after
-64 steps on random frames of 33x5 pixels, with its outputs on ``FRAMES``.
+policy of no hidden layers, and that model's outputs on ``OBSERVATIONS``. ``frames.zip`` is the state of a callback
+after 64 steps on random frames of 33x5 pixels, with its outputs on ``FRAMES``.
 """
 
 import json

@@ -175,3 +175,15 @@ class Throttle(gym.Env):
 def test_advice_from_states_leads_where_continuous_actions_are_paid_at_every_step(least, shape, weight):
     metrics = trained(Throttle(least, shape), 512, n_steps=256, alpha=0.5).shaping.shaper.metrics
     assert metrics["advice_weight"] == pytest.approx(weight)
+
+
+@pytest.mark.parametrize(
+    ("earlier", "successes", "keywords", "share"),
+    [(0, 1e4, {}, 1), (10**6, 0, {}, 1), (10**6, 1e4, {}, 0.25), (10**6, 1e4, {"fit_steps": 32}, 1)],
+)
+def test_fits_thin_out_only_after_many_steps_and_many_successes(earlier, successes, keywords, share):
+    model = PPOVINRS("MlpPolicy", Corridor(LENGTH), **QUICK | {"n_steps": 256} | keywords)
+    shaper = model.shaping.shaper
+    shaper.backlog.earlier, shaper.successes.total = earlier, successes
+    model.learn(1024)
+    assert shaper.state()["potential"]["optimizer"]["0"]["step"] == 32 * share

@@ -43,7 +43,7 @@ def dense(inputs: int, outputs: int) -> nn.Module:
 
 
 class _AfterRollout(BaseCallback):
-    model: "IntrinsicPPO"
+    model: IntrinsicPPO
 
     def _on_training_start(self) -> None:
         self.recorder = Recorder(self.model, RawSteps(self.training_env), self.model.basis)

@@ -3,7 +3,7 @@ statistics would keep equal states from merging."""
 
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from gymnasium import spaces
@@ -31,7 +31,7 @@ class RawStep:
     last_observations: dict[int, Observations]
 
     @classmethod
-    def of(cls, observations: Any, rewards: np.ndarray, dones: np.ndarray, infos: list[dict]) -> "RawStep":
+    def of(cls, observations: Any, rewards: np.ndarray, dones: np.ndarray, infos: list[dict]) -> Self:
         ended = [int(env) for env in np.flatnonzero(dones) if infos[env].get("terminal_observation") is not None]
         last = {env: copy_parts(infos[env]["terminal_observation"]) for env in ended}
         return cls(copy_parts(observations), rewards.astype(float), last)  # SB3 adds to the rewards in place later.

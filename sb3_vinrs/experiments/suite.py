@@ -1,7 +1,7 @@
 """What to compare: tasks, variants and seeds, as a suite file states them."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from pydantic import (
     BaseModel,
@@ -64,14 +64,14 @@ class Suite(_Section):
         return [name for name in names if name in self.baseline] or names[:1]
 
     @model_validator(mode="after")
-    def _one_rule_judges(self) -> "Suite":
+    def _one_rule_judges(self) -> Self:
         goals = any(task.threshold is not None or task.max_length is not None for task in self.tasks.values())
         if self.by_return and (goals or self.stop_when_solved):
             raise ValueError("by_return sets its own threshold; drop threshold, max_length and stop_when_solved")
         return self
 
     @model_validator(mode="after")
-    def _names_resolve(self) -> "Suite":
+    def _names_resolve(self) -> Self:
         for name, task in self.tasks.items():
             if not self.variants_of(task):
                 raise ValueError(f"task {name!r} has no variants to run")

@@ -4,6 +4,7 @@ That gives one output per discrete action, and makes the policy's mean potential
 """
 
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from gymnasium import spaces
@@ -24,7 +25,7 @@ class ActionBasis:
     high: list[float] | None = None
 
     @classmethod
-    def of(cls, space: spaces.Space, continuous_knots: int) -> "ActionBasis":
+    def of(cls, space: spaces.Space, continuous_knots: int) -> Self:
         if isinstance(space, spaces.Discrete):
             return cls([int(space.n)])
         if isinstance(space, spaces.MultiDiscrete):
@@ -56,7 +57,7 @@ class ActionBasis:
         knot = np.concatenate([np.arange(count, dtype=np.float32) for count in self.knots])
         return np.maximum(1 - np.abs(position.repeat(self.knots, axis=-1) - knot), 0)
 
-    def with_knots(self, continuous_knots: int) -> "ActionBasis":
+    def with_knots(self, continuous_knots: int) -> Self:
         return self if self.low is None else replace(self, knots=[continuous_knots] * len(self.knots))
 
     def nearest_knots(self, weights: np.ndarray) -> np.ndarray:

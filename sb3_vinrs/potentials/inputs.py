@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from gymnasium import spaces
@@ -30,7 +30,7 @@ class Part:
     starts: list[int] | None = None
 
     @classmethod
-    def of(cls, space: spaces.Space) -> "Part":
+    def of(cls, space: spaces.Space) -> Self:
         if isinstance(space, spaces.Discrete):
             return cls("category", [], "int64", [int(space.n)], [int(space.start)])
         if isinstance(space, spaces.MultiDiscrete):
@@ -98,7 +98,7 @@ Layout = dict[str, Part]
 
 
 def _sum_rows(images: np.ndarray, window: int) -> np.ndarray:
-    """The last window may be short. This is quicker than torch's pooling, which needs all the pixels as floats first."""
+    """The last window may be short. Quicker than torch's pooling, which needs every pixel as a float first."""
     sums = images[..., ::window, :].astype(np.float32)
     for offset in range(1, window):
         rows = images[..., offset::window, :]

@@ -3,7 +3,7 @@
 import math
 from abc import abstractmethod
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 import torch as th
@@ -19,11 +19,10 @@ from sb3_vinrs.settings import Settings
 EDGES_PER_BATCH = 64
 _SCORING_BATCH = 256
 
-Network = TypeVar("Network", bound=th.nn.Module)
 Losses = Callable[[], tuple[th.Tensor, th.Tensor]]
 
 
-class NetworkPotential(Potential, Generic[Network]):
+class NetworkPotential[Network: th.nn.Module](Potential):
     """The network, its optimiser and the loop of Algorithm 1's lines 16 to 18."""
 
     def __init__(
