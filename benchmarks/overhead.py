@@ -20,10 +20,16 @@ from sb3_vinrs.settings import Settings
 # case: algorithm, environment, changes to our zoo entry, steps of warm-up, steps a turn
 CASES: dict[str, tuple[str, str, dict[str, Any], int, int]] = {
     "FourRooms": ("ppo", "sb3_vinrs/FourRooms-v0", {}, 8192, 4096),
-    "DoorKey-6x6": ("ppo", "MiniGrid-DoorKey-6x6-v0", {}, 16384, 2048),
-    "CartPole": ("ppo", "CartPole-v1", {}, 32768, 2048),
-    "CartPole-64-envs": ("ppo", "CartPole-v1", {"n_envs": 64, "n_steps": 128, "n_epochs": 4}, 32768, 8192),
-    "CartPole-A2C": ("a2c", "CartPole-v1", {}, 32768, 2000),
+    "DoorKey-6x6": ("ppo", "MiniGrid-DoorKey-6x6-v0", {}, 8192, 2048),
+    "CartPole": ("ppo", "CartPole-v1", {}, 8192, 2048),
+    "MountainCar": ("ppo", "MountainCar-v0", {}, 8192, 2048),
+    # By then the fits have thinned out.
+    "FourRooms-later": ("ppo", "sb3_vinrs/FourRooms-v0", {}, 65536, 4096),
+    "DoorKey-6x6-later": ("ppo", "MiniGrid-DoorKey-6x6-v0", {}, 65536, 4096),
+    "CartPole-later": ("ppo", "CartPole-v1", {}, 65536, 4096),
+    "MountainCar-later": ("ppo", "MountainCar-v0", {}, 65536, 4096),
+    "CartPole-64-envs-later": ("ppo", "CartPole-v1", {"n_envs": 64, "n_steps": 128, "n_epochs": 4}, 65536, 8192),
+    "CartPole-A2C-later": ("a2c", "CartPole-v1", {}, 65536, 4000),
     "Hopper": ("ppo", "Hopper-v5", {}, 32768, 2048),
     "Pong": ("ppo", "PongNoFrameskip-v4", {"graph_size": 4096}, 4096, 1024),
     # The VIN-RS paper's Table 1, with Table 2's alpha. Neither method keeps its graph.
