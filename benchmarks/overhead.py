@@ -36,10 +36,9 @@ CASES: dict[str, tuple[str, str, dict[str, Any], int, int]] = {
     "Pong-paper": ("ppo", "PongNoFrameskip-v4", {"preset": "paper", "alpha": 0.9}, 1024, 1024),
     "Pong-GCN": ("ppo", "PongNoFrameskip-v4", dict(PPOGCN.shaping_defaults, alpha=0.9), 1024, 1024),
 }
-TURNS = 3
 
 
-def measure(case: str, device: str) -> str:
+def measure(case: str, device: str, turns: int) -> str:
     algo, env, changes, warm_up, steps = CASES[case]
     entry = read_entry(f"{algo}_vinrs", env, None) | changes
     shaping = VINRSShapingCallback(**{key: entry.pop(key) for key in Settings.keywords() & entry.keys()})
@@ -49,13 +48,13 @@ def measure(case: str, device: str) -> str:
         plain.learn(steps)
         shaped.learn(warm_up, shaping)
         seconds = [0.0, 0.0]
-        for _ in range(TURNS):
+        for _ in range(turns):
             for side, (model, callback) in enumerate([(plain, None), (shaped, shaping)]):
                 started = time.perf_counter()
                 model.learn(steps, callback, reset_num_timesteps=False)
                 seconds[side] += time.perf_counter() - started
     assert shaping.shaper is not None
-    metrics, (plain_rate, shaped_rate) = shaping.shaper.metrics, (TURNS * steps / spent for spent in seconds)
+    metrics, (plain_rate, shaped_rate) = shaping.shaper.metrics, (turns * steps / spent for spent in seconds)
     return (
         f"| {case} | {plain_rate:.0f} | {shaped_rate:.0f} | {shaped_rate / plain_rate:.2f} "
         f"| {metrics['graph_nodes']} | {metrics['advice_weight']:.2f} |"
@@ -66,6 +65,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", default=list(CASES), help=", ".join(CASES))
     parser.add_argument("--device", default="cpu")
+    parser.add_argument("--turns", type=int, default=3)
     args = parser.parse_args()
     register()
     th.set_num_threads(1)
@@ -73,7 +73,7 @@ def main() -> None:
         "| case | unshaped steps/s | shaped steps/s | ratio | graph nodes | advice weight |", "|---" * 6 + "|", sep="\n"
     )
     for case in args.cases:
-        print(measure(case, args.device), flush=True)
+        print(measure(case, args.device, args.turns), flush=True)
 
 
 if __name__ == "__main__":
