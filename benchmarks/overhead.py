@@ -38,16 +38,33 @@ CASES: dict[str, tuple[str, str, dict[str, Any], int, int]] = {
 }
 
 
+class TimedShaping(VINRSShapingCallback):
+    """Two models' speeds can differ by more than shaping costs on Atari, so that cost is also timed directly."""
+
+    seconds = 0.0
+
+    def on_step(self) -> bool:
+        started = time.perf_counter()
+        go_on = super().on_step()
+        self.seconds += time.perf_counter() - started
+        return go_on
+
+    def on_rollout_end(self) -> None:
+        started = time.perf_counter()
+        super().on_rollout_end()
+        self.seconds += time.perf_counter() - started
+
+
 def measure(case: str, device: str, turns: int) -> str:
     algo, env, changes, warm_up, steps = CASES[case]
     entry = read_entry(f"{algo}_vinrs", env, None) | changes
-    shaping = VINRSShapingCallback(**{key: entry.pop(key) for key in Settings.keywords() & entry.keys()})
+    shaping = TimedShaping(**{key: entry.pop(key) for key in Settings.keywords() & entry.keys()})
     with tempfile.TemporaryDirectory() as folder, redirect_stdout(io.StringIO()):
         managers = [EntryManager(algo, env, entry, folder, device=device) for _ in range(2)]
         plain, shaped = (manager.setup_experiment()[0] for manager in managers)  # type: ignore[index]
         plain.learn(steps)
         shaped.learn(warm_up, shaping)
-        seconds = [0.0, 0.0]
+        seconds, shaping.seconds = [0.0, 0.0], 0.0
         for _ in range(turns):
             for side, (model, callback) in enumerate([(plain, None), (shaped, shaping)]):
                 started = time.perf_counter()
@@ -57,7 +74,7 @@ def measure(case: str, device: str, turns: int) -> str:
     metrics, (plain_rate, shaped_rate) = shaping.shaper.metrics, (turns * steps / spent for spent in seconds)
     return (
         f"| {case} | {plain_rate:.0f} | {shaped_rate:.0f} | {shaped_rate / plain_rate:.2f} "
-        f"| {metrics['graph_nodes']} | {metrics['advice_weight']:.2f} |"
+        f"| {shaping.seconds / seconds[1]:.1%} | {metrics['graph_nodes']} | {metrics['advice_weight']:.2f} |"
     )
 
 
@@ -69,9 +86,8 @@ def main() -> None:
     args = parser.parse_args()
     register()
     th.set_num_threads(1)
-    print(
-        "| case | unshaped steps/s | shaped steps/s | ratio | graph nodes | advice weight |", "|---" * 6 + "|", sep="\n"
-    )
+    print("| case | unshaped steps/s | shaped steps/s | ratio | time in shaping | graph nodes | advice weight |")
+    print("|---" * 7 + "|")
     for case in args.cases:
         print(measure(case, args.device, args.turns), flush=True)
 
