@@ -1,5 +1,7 @@
 """What the intrinsic-reward methods share: a place after each rollout, networks, minibatches, saving."""
 
+from __future__ import annotations  # GPU images often have a Python before 3.14.
+
 import math
 from abc import abstractmethod
 from collections.abc import Callable
