@@ -1,4 +1,4 @@
-# Learning from frames. Needs the atari and minatar extras.
+# Learning from frames. Needs the atari and minatar extras. Run it from the project's root.
 seeds: 3
 first_seed: 100  # Tuning uses seeds below 100.
 by_return: true
@@ -22,6 +22,10 @@ tasks:
   MinAtar-Freeway: {<<: *minatar, env: MinAtar/Freeway-v1}
   MinAtar-Seaquest: {<<: *minatar, env: MinAtar/Seaquest-v1}
   MinAtar-SpaceInvaders: {<<: *minatar, env: MinAtar/SpaceInvaders-v1}
-  Pong: {env: PongNoFrameskip-v4, steps: 5e5}
-  Breakout: {env: BreakoutNoFrameskip-v4, steps: 5e5}
-  Freeway: {env: FreewayNoFrameskip-v4, steps: 5e5}
+  Pong: &atari
+    env: PongNoFrameskip-v4
+    steps: 5e5
+    params:
+      policy_kwargs: "dict(features_extractor_class=get_class_by_name('benchmarks.channels_last.ChannelsLastCNN'))"
+  Breakout: {<<: *atari, env: BreakoutNoFrameskip-v4}
+  Freeway: {<<: *atari, env: FreewayNoFrameskip-v4}
