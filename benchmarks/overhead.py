@@ -38,33 +38,16 @@ CASES: dict[str, tuple[str, str, dict[str, Any], int, int]] = {
 }
 
 
-class TimedShaping(VINRSShapingCallback):
-    """Two models' speeds can differ by more than shaping costs on Atari, so that cost is also timed directly."""
-
-    seconds = 0.0
-
-    def on_step(self) -> bool:
-        started = time.perf_counter()
-        go_on = super().on_step()
-        self.seconds += time.perf_counter() - started
-        return go_on
-
-    def on_rollout_end(self) -> None:
-        started = time.perf_counter()
-        super().on_rollout_end()
-        self.seconds += time.perf_counter() - started
-
-
 def measure(case: str, device: str, turns: int) -> str:
     algo, env, changes, warm_up, steps = CASES[case]
     entry = read_entry(f"{algo}_vinrs", env, None) | changes
-    shaping = TimedShaping(**{key: entry.pop(key) for key in Settings.keywords() & entry.keys()})
+    shaping = VINRSShapingCallback(**{key: entry.pop(key) for key in Settings.keywords() & entry.keys()})
     with tempfile.TemporaryDirectory() as folder, redirect_stdout(io.StringIO()):
         managers = [EntryManager(algo, env, entry, folder, device=device) for _ in range(2)]
         plain, shaped = (manager.setup_experiment()[0] for manager in managers)  # type: ignore[index]
         plain.learn(steps)
         shaped.learn(warm_up, shaping)
-        seconds, shaping.seconds = [0.0, 0.0], 0.0
+        seconds, warming_up = [0.0, 0.0], shaping.seconds
         for _ in range(turns):
             for side, (model, callback) in enumerate([(plain, None), (shaped, shaping)]):
                 started = time.perf_counter()
@@ -72,9 +55,11 @@ def measure(case: str, device: str, turns: int) -> str:
                 seconds[side] += time.perf_counter() - started
     assert shaping.shaper is not None
     metrics, (plain_rate, shaped_rate) = shaping.shaper.metrics, (turns * steps / spent for spent in seconds)
+    # On Atari, two models' speeds can differ by more than shaping costs.
+    share = (shaping.seconds - warming_up) / seconds[1]
     return (
         f"| {case} | {plain_rate:.0f} | {shaped_rate:.0f} | {shaped_rate / plain_rate:.2f} "
-        f"| {shaping.seconds / seconds[1]:.1%} | {metrics['graph_nodes']} | {metrics['advice_weight']:.2f} |"
+        f"| {share:.1%} | {metrics['graph_nodes']} | {metrics['advice_weight']:.2f} |"
     )
 
 

@@ -26,6 +26,7 @@ class VINRSShapingCallback(BaseCallback):
 
     :param shaping: any of the keywords of :class:`sb3_vinrs.settings.Settings`
     :ivar shaper: the graph and the potential, once the callback has met a model
+    :ivar seconds: the time that it has spent on steps and rollouts
     """
 
     model: OnPolicyAlgorithm
@@ -34,6 +35,7 @@ class VINRSShapingCallback(BaseCallback):
         super().__init__(verbose)
         self.settings = Settings.resolve(shaping)
         self.shaper: Shaper | None = None
+        self.seconds = 0.0
         self._recorder: Recorder | None = None
 
     def _init_callback(self) -> None:
@@ -62,7 +64,7 @@ class VINRSShapingCallback(BaseCallback):
             if self._recorder.model is not self.model and self.model._n_updates == 0:
                 self.shaper = None  # A new agent must not inherit another run's knowledge.
         self._recorder = Recorder(self.model, raw_steps_of(self.training_env), self.prepare(self.model).basis)
-        self._seconds, self._interval_start = 0.0, time.perf_counter()
+        self._seconds_before, self._interval_start = self.seconds, time.perf_counter()
 
     def prepare(self, model: OnPolicyAlgorithm) -> Shaper:
         """Make the shaper for this model's environment, or check that the one at hand suits it."""
@@ -89,7 +91,7 @@ class VINRSShapingCallback(BaseCallback):
         assert self._recorder is not None
         started = time.perf_counter()
         self._recorder.record(self.locals)
-        self._seconds += time.perf_counter() - started
+        self.seconds += time.perf_counter() - started
         return True
 
     def _on_rollout_end(self) -> None:
@@ -99,8 +101,9 @@ class VINRSShapingCallback(BaseCallback):
         # GAE has already run, so editing rewards would change nothing. The critic's targets stay unshaped.
         self.model.rollout_buffer.advantages[:] = self.shaper.shape(self._recorder.finish(), alpha)
         now = time.perf_counter()
-        time_share = (self._seconds + now - started) / (now - self._interval_start)
-        self._seconds, self._interval_start = 0.0, now
+        self.seconds += now - started
+        time_share = (self.seconds - self._seconds_before) / (now - self._interval_start)
+        self._seconds_before, self._interval_start = self.seconds, now
         for name, value in (self.shaper.metrics | {"time_share": time_share}).items():
             self.logger.record(f"vinrs/{name}", value)
 

@@ -7,7 +7,6 @@ from scipy.special import expit
 from sb3_vinrs.graph.labels import Labels
 from sb3_vinrs.potentials.base import Scores, States
 from sb3_vinrs.potentials.batches import Batch, batch_around
-from sb3_vinrs.potentials.inputs import Layout
 from sb3_vinrs.potentials.losses import base_loss, recursive_loss, squared_loss
 from sb3_vinrs.potentials.network import EDGES_PER_BATCH, Losses, NetworkPotential
 from sb3_vinrs.potentials.paths import NO_EDGE, PathLabels, Paths
@@ -30,9 +29,9 @@ class AdviceNetwork(NetworkPotential[VIN]):
 
     _foreground = True  # A network that was saved in format 1 reads large frames whole.
 
-    def _build(self, layout: Layout) -> VIN:
+    def _build(self) -> VIN:
         outputs, iterations = 1 + self.basis.size, self.settings.vi_iterations
-        return VIN(layout, outputs, _MOVES, iterations, attend=True, foreground=self._foreground)
+        return VIN(self.layout, outputs, _MOVES, iterations, attend=True, foreground=self._foreground)
 
     def state(self) -> dict:
         return super().state() | {"foreground": self._foreground}

@@ -61,8 +61,8 @@ class GCNPotential(NetworkPotential[GCN]):
         self.graph = graph
         self.on_graph = {"key": np.zeros(1, np.uint64), "logit": np.zeros(1)}
 
-    def _build(self, layout: Layout) -> GCN:
-        return GCN(layout)
+    def _build(self) -> GCN:
+        return GCN(self.layout)
 
     def __call__(self, states: States) -> Scores:
         keys, held = self.graph.nodes["key"][states.nodes], self.on_graph["key"]

@@ -38,12 +38,12 @@ class NetworkPotential[Network: th.nn.Module](Potential):
     def _start(self, seed: int) -> None:
         with th.random.fork_rng(devices=[]):  # The agent's own random numbers must not move.
             th.default_generator.manual_seed(seed)
-            self.network = self._build(self.layout).to(self.device)
+            self.network = self._build().to(self.device)
         # Short memories, because the labels change with every rollout.
         self.optimizer = th.optim.Adam(self.network.parameters(), lr=3e-3, betas=(0.7, 0.99), fused=True)
 
     @abstractmethod
-    def _build(self, layout: Layout) -> Network:
+    def _build(self) -> Network:
         """A module with an ``encoder``, from stored features to outputs."""
 
     @abstractmethod

@@ -7,7 +7,6 @@ from scipy.special import expit
 from sb3_vinrs.graph.labels import Labels
 from sb3_vinrs.potentials.base import Scores, States
 from sb3_vinrs.potentials.batches import batch_around
-from sb3_vinrs.potentials.inputs import Layout
 from sb3_vinrs.potentials.losses import base_loss, recursive_loss
 from sb3_vinrs.potentials.network import EDGES_PER_BATCH, Losses, NetworkPotential
 from sb3_vinrs.potentials.vin import VIN
@@ -17,8 +16,8 @@ from sb3_vinrs.rollout import take
 class PaperNetwork(NetworkPotential[VIN]):
     """One probability for each action, tied to Eq. 6 at the rewarding choices and smoothed from there by Eq. 9."""
 
-    def _build(self, layout: Layout) -> VIN:
-        return VIN(layout, self.basis.size, self.basis.size, self.settings.vi_iterations, attend=False)
+    def _build(self) -> VIN:
+        return VIN(self.layout, self.basis.size, self.basis.size, self.settings.vi_iterations, attend=False)
 
     def __call__(self, states: States) -> Scores:
         return Scores(np.zeros(len(states.nodes)), expit(self._outputs(states.features)) / len(self.basis.knots))
