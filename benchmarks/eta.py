@@ -18,17 +18,19 @@ from sb3_vinrs.envs.distances import expert_potential, l2_potential
 from sb3_vinrs.envs.point_mass import PointMassMaze
 from sb3_vinrs.experiments.style import panels
 
-ETAS, FIRST_SEED = [0.0, 1.0, 10.0, 100.0, 1000.0], 100
+ETAS, FIRST_SEED = [0.0, 10.0, 100.0, 1000.0, 10_000.0], 100
+STEPS, GRADIENT_STEPS = 8192, 2048  # By then the loss has levelled off.
 BOARD = PointMassMaze()
 OPEN = (BOARD.tiles != WALL) & (BOARD.tiles != GOAL)
 POSITIONS = BOARD.observe(np.argwhere(OPEN))
 RANKINGS = {"path": expert_potential(BOARD)(np.flatnonzero(OPEN)), "straight": l2_potential(BOARD)(POSITIONS)}
 
 
-def fitted_potential(eta: float, seed: int, steps: int = 16_384) -> tuple[np.ndarray, int]:
-    """At each open cell, after one fit to one rollout of the untrained policy; and the goals in that rollout."""
-    settings = {"n_steps": steps, "batch_size": steps, "n_epochs": 1, "policy_kwargs": {"log_std_init": 1.0}}
-    model = PPOGCN("MlpPolicy", "sb3_vinrs/PointMassMaze-v0", eta=eta, seed=seed, device="cpu", **settings).learn(steps)
+def fitted_potential(eta: float, seed: int) -> tuple[np.ndarray, int]:
+    """At each open cell, after a fit to one rollout of the untrained policy; and the goals in that rollout."""
+    settings = {"n_steps": STEPS, "batch_size": STEPS, "n_epochs": 1, "policy_kwargs": {"log_std_init": 1.0}}
+    settings |= {"eta": eta, "fit_steps": GRADIENT_STEPS * 1024 // STEPS}
+    model = PPOGCN("MlpPolicy", "sb3_vinrs/PointMassMaze-v0", seed=seed, device="cpu", **settings).learn(STEPS)
     shaper = model.shaping.shaper
     assert shaper is not None
     return shaper.evaluate(POSITIONS).value, int((shaper.graph.edges["reward"] > 0).sum())

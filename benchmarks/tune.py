@@ -31,7 +31,7 @@ FAMILIES = {
 
 
 _BONUS = {"bonus_scale": [0.003, 0.01, 0.03, 0.1, 0.3, 1.0], "bonus_learning_rate": [1e-4, 1e-3]}
-_SHAPING = {"alpha": [0.3, 0.6, 0.9], "eta": [0.1, 1.0, 10.0, 100.0]}
+_SHAPING = {"alpha": [0.3, 0.6, 0.9], "eta": [1.0, 10.0, 100.0, 1000.0]}
 # method: algorithm, and a grid of its own keywords. These all keep our PPO settings.
 GRIDS: dict[str, tuple[str, dict[str, list[Any]]]] = {
     "rnd": ("ppo_rnd", _BONUS),
@@ -86,7 +86,7 @@ def main() -> None:
     settings = {f"trial-{number}": params for number, params in enumerate(to_try)}
     by_return = source.by_return
     suite = Suite(
-        tasks={name: source.tasks[name].model_copy(update={"steps": steps}) for name in task_names},
+        tasks={name: source.tasks[name].model_copy(update={"steps": steps, "variants": {}}) for name in task_names},
         variants={
             name: Variant(algo=algo, conf_file="sb3_vinrs.zoo.configs.ppo_vinrs", params=params)
             for name, params in settings.items()
