@@ -217,6 +217,7 @@ def test_a_suite_saved_on_windows_reads_like_any_other(encoding, tmp_path):
         "continuous_unseen",
         "pixels",
         "planning",
+        "point_mass",
         "callback_alone",
         "other_algorithms",
     ],
