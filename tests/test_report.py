@@ -75,6 +75,7 @@ def test_by_return_the_best_baselines_final_return_is_the_goal(tmp_path):
     assert "solved at return >= 6 (the baseline's final one)" in " ".join(text.split())
     assert "ours is better than strong in final return: 1.33x" in text
     assert "geometric mean over 2 tasks in final return: 1.33x" in text
+    assert "a task counts for 8x at most" in text
 
 
 def test_by_return_refuses_a_threshold(tmp_path):

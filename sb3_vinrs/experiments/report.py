@@ -11,7 +11,7 @@ from rich.text import Text
 
 from sb3_vinrs.experiments.metrics import COSTS, METRICS, random_mean
 from sb3_vinrs.experiments.plan import TaskPlan
-from sb3_vinrs.experiments.statistics import geometric_mean_ratio
+from sb3_vinrs.experiments.statistics import RATIO_CAP, geometric_mean_ratio
 from sb3_vinrs.experiments.summary import sample
 
 _HEADINGS = dict(
@@ -112,7 +112,7 @@ def overall(tasks: list[TaskPlan], runs: pd.DataFrame, headlines: pd.DataFrame) 
             mean = geometric_mean_ratio([pair(row, metric) for row in rows.itertuples()])
             figure = _with_interval(mean.value, mean.low, mean.high, "x")
             lines.append(f"{variant}, geometric mean over {len(rows)} tasks in {_HEADINGS[metric]}: {figure}")
-    return lines
+    return [*lines, f"In these means, a task counts for {RATIO_CAP:g}x at most, either way."] if lines else []
 
 
 def differences(tasks: list[TaskPlan], headlines: pd.DataFrame) -> list[str]:
