@@ -1,4 +1,4 @@
-"""A zoo config that shapes the point masses with the straight distance to the goal, as the GCN paper's Figure 4 does."""
+"""A zoo config that shapes the point masses with the straight distance to the goal: the GCN paper's Figure 4."""
 
 from sb3_vinrs.envs.distances import l2_potential
 from sb3_vinrs.envs.point_mass import PointMassMaze, PointMassMulti
