@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from benchmarks.actor_critic import GAMMA, ActorCritic, ExactMessages, Rates
-from benchmarks.tabular import METHODS, Trial, make_shaper, run
+from benchmarks.tabular_runs import METHODS, Trial, make_shaper, run, run_once
 from sb3_vinrs.envs.distances import expert_potential, l2_potential
 from sb3_vinrs.envs.grids import Maze
 from sb3_vinrs.envs.point_mass import PointMassMaze
@@ -22,6 +22,20 @@ def test_the_actor_critic_learns_four_rooms():
 def test_each_method_changes_what_the_agent_does(method):
     trial = Trial(RATES, alpha=0.6)
     assert run("FourRooms-13", method, trial, 0, 6)[-1] != run("FourRooms-13", "A2C", trial, 0, 6)[-1]
+
+
+def test_eta_reaches_the_gcn():
+    weak, strong = (run("FourRooms-13", "GCN", Trial(RATES, 0.3, eta), 0, 8)[-1] for eta in (0.0, 1000.0))
+    assert weak != strong
+
+
+def test_a_finished_run_is_read_back(tmp_path):
+    first = run_once(tmp_path, "FourRooms-13", "A2C", Trial(RATES), 0)
+    (saved,) = tmp_path.iterdir()
+    np.save(saved, first + 1)
+    assert run_once(tmp_path, "FourRooms-13", "A2C", Trial(RATES), 0)[0] == first[0] + 1
+    run_once(tmp_path, "FourRooms-13", "A2C", Trial(RATES), 1)
+    assert len(list(tmp_path.iterdir())) == 2
 
 
 def test_a_goal_that_the_critic_and_the_potential_both_expect_is_not_punished():
