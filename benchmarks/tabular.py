@@ -28,7 +28,7 @@ UNSHAPED_TRIALS = [Trial(Rates(*rates)) for rates in itertools.product([1.0, 4.0
 
 def shaped_trials(method: str, rates: Rates) -> list[Trial]:
     """They keep the unshaped agent's critic rate and trace. The GCN gives up two actor's rates to try a second eta."""
-    actors = [rates.actor, 4 * rates.actor] if method == "GCN" else [1.0, 4.0, 16.0, 64.0]
+    actors = [4.0, 16.0] if method == "GCN" else [1.0, 4.0, 16.0, 64.0]
     etas: list[float | None] = [10.0, 1000.0] if method == "GCN" else [None]
     grid = itertools.product(actors, [0.3, 0.6, 0.9], etas)
     return [Trial(replace(rates, actor=actor), alpha, eta) for actor, alpha, eta in grid]
