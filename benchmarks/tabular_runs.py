@@ -1,5 +1,6 @@
 """One run of the tabular agent, under any of the papers' potentials."""
 
+import io
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from sb3_vinrs.potentials.actions import ActionBasis
 from sb3_vinrs.potentials.inputs import layout_of
 from sb3_vinrs.settings import Settings
 from sb3_vinrs.shaper import Shaper
+from sb3_vinrs.storage import write_whole
 
 EPISODES = 300
 TASKS: dict[str, tuple[str, dict[str, Any]]] = {
@@ -67,7 +69,7 @@ def run_once(folder: Path, task: str, method: str, trial: Trial, seed: int) -> n
     """A run that is already in ``folder``, from the same code, is read back."""
     path = folder / f"{fingerprint([run, task, method, asdict(trial), seed])}.npy"
     if not path.exists():
-        partial = path.with_suffix(".partial.npy")
-        np.save(partial, run(task, method, trial, seed))
-        partial.replace(path)
+        steps = io.BytesIO()
+        np.save(steps, run(task, method, trial, seed))
+        write_whole(path, steps)
     return np.load(path)
