@@ -1,6 +1,7 @@
 """Search a rival's settings for a family of tasks: ``python benchmarks/tune.py FAMILY [--method METHOD]``.
 
-A method tries the same twelve settings on every family, on seeds that the suites do not use. The ranking is written to
+A method tries the same twelve settings on every family, on seeds that the suites do not use. While a bonus's best
+setting lies at the edge of those tried, the search goes on past that edge. The ranking is written to
 ``benchmarks/tuning/``.
 """
 
@@ -31,6 +32,11 @@ FAMILIES = {
 
 
 _BONUS = {"bonus_scale": [0.003, 0.01, 0.03, 0.1, 0.3, 1.0], "bonus_learning_rate": [1e-4, 1e-3]}
+# Each value of _BONUS's edges, and the next one out.
+_FURTHER_OUT = {
+    "bonus_scale": {0.003: 0.001, 1.0: 3.0, 3.0: 10.0, 10.0: 30.0},
+    "bonus_learning_rate": {1e-4: 3e-5, 1e-3: 3e-3},
+}
 _SHAPING = {"alpha": [0.3, 0.6, 0.9], "eta": [1.0, 10.0, 100.0, 1000.0]}
 # method: algorithm, and a grid of its own keywords. These all keep our PPO settings.
 GRIDS: dict[str, tuple[str, dict[str, list[Any]]]] = {
@@ -72,18 +78,14 @@ def trials(method: str, family: str) -> tuple[str, list[dict[str, Any]]]:
     return algo, [dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values())]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("family", choices=FAMILIES)
-    parser.add_argument("--method", choices=["ppo", *GRIDS], default="ppo")
-    parser.add_argument("--workers", type=int, default=2)
-    parser.add_argument("--output", type=Path, default=Path("comparison"))
-    args = parser.parse_args()
+def past_the_edge(best: dict[str, Any]) -> list[dict[str, Any]]:
+    return [best | {name: steps[best[name]]} for name, steps in _FURTHER_OUT.items() if best.get(name) in steps]
 
-    suite_name, task_names, seeds, steps = FAMILIES[args.family]
+
+def rank(family: str, algo: str, settings: dict[str, dict[str, Any]], output: Path, workers: int) -> pd.DataFrame:
+    """A row for each setting, best first. Runs that are already in ``output`` are read back."""
+    suite_name, task_names, seeds, steps = FAMILIES[family]
     source = load_suite(HERE / f"{suite_name}.yml")
-    algo, to_try = trials(args.method, args.family)
-    settings = {f"trial-{number}": params for number, params in enumerate(to_try)}
     by_return = source.by_return
     suite = Suite(
         tasks={name: source.tasks[name].model_copy(update={"steps": steps, "variants": {}}) for name in task_names},
@@ -95,9 +97,9 @@ def main() -> None:
         gym_packages=source.gym_packages,
         stop_when_solved=not by_return,
     )
-    plans = plan(suite, args.output)
+    plans = plan(suite, output)
     pending = [job for task in plans for jobs in task.jobs.values() for job in jobs if not job.finished]
-    for job in run_locally(pending, args.workers):
+    for job in run_locally(pending, workers):
         print(job.folder, "done" if job.finished else job.error(), flush=True)
 
     metric = "final_return" if by_return else "steps_to_solve"
@@ -105,7 +107,23 @@ def main() -> None:
     scores.columns = [f"{task} seed {seed}" for task, seed in scores.columns]
     overall = (scores / scores.abs().max()).mean(axis=1) if by_return else gmean(scores, axis=1)
     ranking = pd.DataFrame(settings).T.join(scores.assign(score=overall).round(2))
-    ranking = ranking.sort_values("score", ascending=not by_return)
+    return ranking.sort_values("score", ascending=not by_return, kind="stable")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("family", choices=FAMILIES)
+    parser.add_argument("--method", choices=["ppo", *GRIDS], default="ppo")
+    parser.add_argument("--workers", type=int, default=2)
+    parser.add_argument("--output", type=Path, default=Path("comparison"))
+    args = parser.parse_args()
+
+    algo, to_try = trials(args.method, args.family)
+    settings: dict[str, dict[str, Any]] = {}
+    while to_try:
+        settings |= {f"trial-{number}": params for number, params in enumerate(to_try, len(settings))}
+        ranking = rank(args.family, algo, settings, args.output, args.workers)
+        to_try = [params for params in past_the_edge(settings[ranking.index[0]]) if params not in settings.values()]
     (HERE / "tuning").mkdir(exist_ok=True)
     ranking.to_csv(HERE / "tuning" / f"{args.method}_{args.family}.csv", index_label="trial")
     print(ranking.to_string())
