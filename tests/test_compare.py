@@ -218,6 +218,7 @@ def test_a_suite_saved_on_windows_reads_like_any_other(encoding, tmp_path):
         "pixels",
         "planning",
         "point_mass",
+        "methods",
         "callback_alone",
         "other_algorithms",
     ],
