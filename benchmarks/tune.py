@@ -1,8 +1,8 @@
 """Search a rival's settings for a family of tasks: ``python benchmarks/tune.py FAMILY [--method METHOD]``.
 
 A method tries the same twelve settings on every family, on seeds that the suites do not use. While a bonus's best
-setting lies at the edge of those tried, the search goes on past that edge. The ranking is written to
-``benchmarks/tuning/``.
+setting lies at the edge of those tried, the search goes on past that edge, as far as ``_FURTHER_OUT`` reaches. The
+ranking is written to ``benchmarks/tuning/``.
 """
 
 import argparse
